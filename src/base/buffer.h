@@ -1,0 +1,40 @@
+/* Growing bytes. Running out of memory sticks, so a writer checks once, at the end. */
+#ifndef BD_BASE_BUFFER_H
+#define BD_BASE_BUFFER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+/* Start from {0}; release with bd_buffer_free(). */
+typedef struct {
+    char *data;
+    size_t size, capacity;
+    bool failed;
+} bd_buffer;
+
+/* Makes room for so many more bytes. False, and `failed`, when memory runs out. */
+bool bd_buffer_grow(bd_buffer *buffer, size_t more);
+
+static inline bool bd_buffer_reserve(bd_buffer *buffer, size_t more) {
+    return __builtin_expect(more < buffer->capacity - buffer->size, 1) || bd_buffer_grow(buffer, more);
+}
+
+static inline bool bd_buffer_append(bd_buffer *buffer, const void *bytes, size_t size) {
+    if (!bd_buffer_reserve(buffer, size))
+        return false;
+    if (size > 0)
+        memcpy(buffer->data + buffer->size, bytes, size);
+    buffer->size += size;
+    return true;
+}
+
+/* Empties the buffer and keeps its memory. */
+static inline void bd_buffer_clear(bd_buffer *buffer) {
+    buffer->size = 0;
+    buffer->failed = false;
+}
+
+void bd_buffer_free(bd_buffer *buffer);
+
+#endif

@@ -1,0 +1,51 @@
+#include "wire/scan.h"
+
+typedef void walk_user;
+#include "wire/walk.h"
+
+static inline bool on_open(walker *walk, token container) {
+    (void)walk, (void)container;
+    return true;
+}
+
+static inline bool on_array_entry(walker *walk, token value) {
+    (void)walk, (void)value;
+    return true;
+}
+
+static inline bool on_map_entry(walker *walk, token key, token value) {
+    (void)walk, (void)key, (void)value;
+    return true;
+}
+
+bool bd_scan_frame(bd_text frame, bd_error *error) {
+    token value;
+    return walk_frame(NULL, frame, &value, error);
+}
+
+/* 0 where the frame does not start with a map. */
+static size_t map_header_size(bd_text frame) {
+    enum { FIXMAP = 0x80, MAP16 = 0xde, MAP32 = 0xdf };
+    uint8_t type = frame.size > 0 ? (uint8_t)frame.data[0] : 0;
+    if ((type & 0xf0) == FIXMAP)
+        return 1;
+    if (type == MAP16)
+        return 1 + sizeof(uint16_t);
+    return type == MAP32 ? 1 + sizeof(uint32_t) : 0;
+}
+
+bd_text bd_scan_find(bd_text frame, const char *key) {
+    bd_error error;
+    error.code = BD_NO_ERROR;
+    size_t offset = map_header_size(frame);
+    token name;
+    token value;
+    while (offset > 0 && offset < frame.size && walk_value(NULL, frame, &offset, &name, &error)) {
+        size_t start = offset;
+        if (!walk_value(NULL, frame, &offset, &value, &error))
+            break;
+        if (name.type == TOKEN_TEXT && bd_text_is(token_text(name), key))
+            return (bd_text){frame.data + start, offset - start};
+    }
+    return (bd_text){0};
+}
