@@ -1,0 +1,25 @@
+/* Draws from a Gaussian approximation, as it is or corrected towards the real density.
+ *
+ * Both functions fill draws from bd_draws_init() with evenly spread (Sobol) points, which have far less
+ * error than random ones but are not independent. Powers of two are the best counts. */
+#ifndef BD_INFER_IMPORTANCE_H
+#define BD_INFER_IMPORTANCE_H
+
+#include "infer/draws.h"
+#include "math/objective.h"
+
+/* The Gaussian itself, equally weighted. It evaluates nothing. */
+void bd_spread_draws(const bd_gaussian *gaussian, bd_random *random, bd_draws *draws);
+
+typedef struct {
+    double effective_size; /* 0: cancelled, or no point was inside the support; the draws are then void */
+    unsigned evaluations;
+} bd_importance;
+
+/* Weights points from a heavier-tailed version of `guess` by the density: one value-only evaluation each.
+ * Where the weights come out uneven it moves the proposal to the weighted moments and draws again, a few
+ * times at most. 1,024 points serve a 95% interval; distrust an effective size under about 100. */
+bd_importance bd_importance_draws(const bd_objective *objective, const bd_gaussian *guess, bd_random *random,
+                                  bd_draws *draws);
+
+#endif
