@@ -15,6 +15,8 @@ typedef struct {
 bool bd_draws_init(bd_draws *draws, size_t dim, size_t count);
 void bd_draws_free(bd_draws *draws);
 
+void bd_draws_weigh_equally(bd_draws *draws);
+
 void bd_draws_moments(const bd_draws *draws, double *mean, bd_matrix *covariance);
 
 /* How many equally weighted, independent draws the weights are worth (Kish). */

@@ -13,11 +13,12 @@ void bd_spread_draws(const bd_gaussian *gaussian, bd_random *random, bd_draws *d
 
 typedef struct {
     double effective_size; /* 0: cancelled, or no point was inside the support; the draws are then void */
+    bd_gaussian core;      /* of the proposal that was used in the end */
     unsigned evaluations;
 } bd_importance;
 
 /* Weights points from a heavier-tailed version of `guess` by the density: one value-only evaluation each.
- * Where the weights come out uneven it moves the proposal to the weighted moments and draws again, a few
+ * Where the first 256 weights are uneven it moves the proposal to their moments and starts again, a few
  * times at most. 1,024 points serve a 95% interval; distrust an effective size under about 100. */
 bd_importance bd_importance_draws(const bd_objective *objective, const bd_gaussian *guess, bd_random *random,
                                   bd_draws *draws);

@@ -9,7 +9,7 @@ enum { BD_MCMC_CHAINS = 4 };
 
 typedef struct {
     double ess, rhat;     /* the worst over the coordinates; NaN where nothing was sampled */
-    unsigned divergences; /* moves abandoned because the density has no end, or a pole, along their line */
+    unsigned divergences; /* moves abandoned at a spike of the density, too narrow to sample */
     bool converged;       /* R-hat is at most 1.01, ESS at least 400, and nothing diverged */
     unsigned evaluations;
 } bd_mcmc;

@@ -13,6 +13,9 @@ typedef struct {
 
 double bd_dot(size_t dim, const double *a, const double *b);
 
+/* The largest magnitude; NaN where any entry is. */
+double bd_largest(size_t dim, const double *x);
+
 /* sum = x + scale * step; `sum` may be either of them. */
 void bd_add_scaled(size_t dim, const double *x, double scale, const double *step, double *sum);
 
@@ -23,6 +26,9 @@ void bd_matrix_apply(size_t dim, const bd_matrix *matrix, const double *x, doubl
 
 /* x' * matrix * x */
 double bd_matrix_quadratic(size_t dim, const bd_matrix *matrix, const double *x);
+
+/* matrix += scale * other */
+void bd_matrix_add_scaled(size_t dim, bd_matrix *matrix, double scale, const bd_matrix *other);
 
 /* matrix += scale * a * b' */
 void bd_matrix_add_outer(size_t dim, bd_matrix *matrix, double scale, const double *a, const double *b);
