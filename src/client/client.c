@@ -1,0 +1,142 @@
+/* A client's life, and its plain requests. */
+#include "client/state.h"
+
+#include "wire/json.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/random.h>
+
+static const double default_first_contact_s = 3, default_timeout_s = 60, retire_timeout_s = 2;
+
+static const char *setting(const char *given, const char *variable, const char *fallback) {
+    const char *value = given ? given : getenv(variable);
+    return value && *value ? value : fallback;
+}
+
+static bool load_keys(bd_dialer *dialer, const bayesd_options *options) {
+    const char *key = setting(options->key, "BAYESD_KEY", NULL);
+    const char *server_key = setting(options->server_key, "BAYESD_SERVER_KEY", NULL);
+    if (!key && !server_key)
+        return true;
+    return bd_dialer_fail(dialer, BD_UNSUPPORTED, "keys are not supported yet");
+}
+
+static bd_link link_to(bayesd_client *client, int type, const char *endpoint) {
+    return (bd_link){.dialer = &client->dialer, .type = type, .endpoint = strdup(endpoint)};
+}
+
+static bool set_up(bayesd_client *client, const bayesd_options *options) {
+    bd_dialer *dialer = &client->dialer;
+    dialer->first_contact_s = options->timeout_s > 0 ? options->timeout_s : default_first_contact_s;
+    dialer->timeout_s = options->timeout_s > 0 ? options->timeout_s : default_timeout_s;
+    client->unacknowledged = options->unacknowledged;
+    client->on_rejection = options->on_rejection;
+    client->context = options->context;
+    zmq_msg_init(&client->control.reply);
+    zmq_msg_init(&client->topic);
+    zmq_msg_init(&client->body);
+    client->control.link =
+        link_to(client, ZMQ_REQ, setting(options->control, "BAYESD_CONTROL", "tcp://127.0.0.1:7752"));
+    client->ingest =
+        link_to(client, ZMQ_PUSH, setting(options->ingest, "BAYESD_INGEST", "tcp://127.0.0.1:7750"));
+    client->feed = link_to(client, ZMQ_SUB, setting(options->feed, "BAYESD_FEED", "tcp://127.0.0.1:7751"));
+
+    uint64_t nonce[2];
+    dialer->context = zmq_ctx_new();
+    if (!dialer->context || !client->control.link.endpoint || !client->ingest.endpoint ||
+        !client->feed.endpoint || getentropy(nonce, sizeof nonce) != 0)
+        return bd_dialer_fail(dialer, BD_LIMIT, "cannot make a client: %s", zmq_strerror(errno));
+    snprintf(client->producer, sizeof client->producer, "client-%016" PRIx64 "%016" PRIx64, nonce[0],
+             nonce[1]);
+    return load_keys(dialer, options);
+}
+
+static void release(bayesd_client *client) {
+    bd_exchange_free(&client->control);
+    bd_link_close(&client->ingest);
+    bd_link_close(&client->feed);
+    zmq_msg_close(&client->topic);
+    zmq_msg_close(&client->body);
+    while (client->dialer.context && zmq_ctx_term(client->dialer.context) != 0 && errno == EINTR)
+        continue;
+    free(client->control.link.endpoint);
+    free(client->ingest.endpoint);
+    free(client->feed.endpoint);
+    bd_buffer_free(&client->open.rows);
+    bd_buffer_free(&client->open.notes);
+    bd_buffer_free(&client->in_flight.rows);
+    bd_buffer_free(&client->in_flight.notes);
+    explicit_bzero(client, sizeof *client);
+    free(client);
+}
+
+bayesd_client *bayesd_open(const bayesd_options *options, bayesd_error *error) {
+    bayesd_client *client = calloc(1, sizeof *client);
+    if (client && set_up(client, options ? options : &(bayesd_options){0}))
+        return client;
+    if (error)
+        *error = client ? client->dialer.error : (bayesd_error){"limit", "out of memory"};
+    if (client)
+        release(client);
+    return NULL;
+}
+
+/* A courtesy: the daemon also forgets a producer that stays idle. */
+static void retire(bayesd_client *client) {
+    client->dialer.timeout_s = fmin(client->dialer.timeout_s, retire_timeout_s);
+    char request[sizeof client->producer + 64];
+    snprintf(request, sizeof request, "{\"op\": \"retire\", \"producer\": \"%s\"}", client->producer);
+    bayesd_request_json(client, request, NULL);
+}
+
+bool bayesd_close(bayesd_client *client, bayesd_error *error) {
+    if (!client)
+        return true;
+    bool ok = bayesd_flush(client);
+    if (!ok && error)
+        *error = client->dialer.error;
+    if (ok && client->seq > 0)
+        retire(client);
+    release(client);
+    return ok;
+}
+
+void bayesd_abandon(bayesd_client *client) {
+    if (client)
+        release(client);
+}
+
+const bayesd_error *bayesd_last_error(const bayesd_client *client) {
+    return &client->dialer.error;
+}
+
+static bd_writer *begin_request(bayesd_client *client, bayesd_bytes *reply) {
+    if (reply)
+        *reply = (bayesd_bytes){0};
+    return bd_client_begin(client);
+}
+
+static bool complete_request(bayesd_client *client, bayesd_bytes *reply) {
+    return bd_exchange_start(&client->control, false) && bd_exchange_finish(&client->control, reply);
+}
+
+bool bayesd_request(bayesd_client *client, const void *request, size_t size, bayesd_bytes *reply) {
+    bd_writer *writer = begin_request(client, reply);
+    if (!writer)
+        return false;
+    bd_put_packed(writer, NULL, request, size);
+    return complete_request(client, reply);
+}
+
+bool bayesd_request_json(bayesd_client *client, const char *request, bayesd_bytes *reply) {
+    bd_writer *writer = begin_request(client, reply);
+    bd_error error = {0};
+    if (!writer)
+        return false;
+    if (!bd_put_json_text(writer, NULL, bd_text_of(request), &error))
+        return bd_dialer_report(&client->dialer, &error);
+    return complete_request(client, reply);
+}

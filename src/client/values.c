@@ -1,0 +1,32 @@
+/* Replies and feed messages, for a caller that has no msgpack library. */
+#include "bayesd/client.h"
+
+#include "wire/json.h"
+
+#include <math.h>
+
+double bayesd_number(bayesd_bytes map, const char *key, size_t index) {
+    bd_document document = {0};
+    bd_error error = {0};
+    double number = NAN;
+    if (bd_document_parse(&document, map.data, map.size, &error)) {
+        const msgpack_object *value = bd_object_get(&document.root, key);
+        bool indexed = index > 0 || bd_object_length(value) > 0;
+        number = bd_object_number(indexed ? bd_object_at(value, index) : value);
+    }
+    bd_document_free(&document);
+    return number;
+}
+
+char *bayesd_to_json(bayesd_bytes value) {
+    bd_document document = {0};
+    bd_error error = {0};
+    char *text = NULL;
+    if (bd_document_parse(&document, value.data, value.size, &error)) {
+        json_t *json = bd_object_to_json(&document.root);
+        text = json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY);
+        json_decref(json);
+    }
+    bd_document_free(&document);
+    return text;
+}
