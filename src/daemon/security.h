@@ -19,7 +19,8 @@ bd_guard *bd_guard_start(void *zmq_context, const bd_options *options, bd_error 
 bool bd_guard_bind(bd_guard *guard, void *socket, const char *flag, const char *endpoint, bd_role needed,
                    bd_error *error);
 
-/* The role of a received frame's sender: admin without keys, and for inproc peers. */
+/* The role of whoever sent the frame: admin without keys, and for inproc peers. Pass the body, since the
+ * routing id that a ROUTER puts in front is not the peer's own frame. */
 bd_role bd_guard_role(const bd_guard *guard, zmq_msg_t *frame);
 
 /* After the sockets are closed, and before zmq_ctx_term(). Takes NULL. */
