@@ -12,7 +12,8 @@
 enum { MAX_ANCHORS = 60, MAX_EVALUATIONS = 200 /* for each anchor */ };
 static const double STIFFNESS = 16;   /* beside the profile's own curvature, which is 1 at the mode */
 static const double ENDLESS = 25;     /* a reach of 4e10 standard deviations */
-static const double TOLERANCE = 1e-4; /* in z */
+static const double TOLERANCE = 1e-3; /* of each minimum, in standard deviations */
+static const double NEAR = 5e-3;      /* in z; Newton's step from here leaves about the square of it */
 
 typedef struct {
     const bd_objective *objective;
@@ -25,7 +26,8 @@ typedef struct {
 /* A point of the profile. */
 typedef struct {
     double anchor, reach;
-    double z; /* the root of twice the cost's rise; NaN where the search failed */
+    double z;     /* the root of twice the cost's rise; NaN where the search failed */
+    double slope; /* of z by reach, as the spring's tension shows it */
     double x[BD_MAX_DIM];
     bd_matrix inverse_hessian;
 } foothold;
@@ -74,7 +76,7 @@ static double pulled_cost(void *context, const double *x, double *gradient, bd_m
 /* The mode, with the curvature that the spring adds there (Sherman and Morrison). */
 static foothold first_foothold(const spring *self) {
     size_t dim = self->objective->dim;
-    foothold first = {.inverse_hessian = self->mode->covariance};
+    foothold first = {.slope = 1, .inverse_hessian = self->mode->covariance};
     memcpy(first.x, self->mode->x, sizeof first.x);
     double slope[BD_MAX_DIM];
     double along[BD_MAX_DIM];
@@ -90,20 +92,23 @@ static foothold climb(spring *self, const foothold *from, double anchor) {
     bd_objective pulled = {
         .dim = self->objective->dim, .context = self, .cost = pulled_cost, .cancel = self->objective->cancel};
     bd_bfgs search = bd_bfgs_start(&pulled, from->x, &from->inverse_hessian);
-    bd_stop stop = bd_bfgs_run(&search, &pulled, 10 * TOLERANCE, MAX_EVALUATIONS);
+    bd_stop stop = bd_bfgs_run(&search, &pulled, TOLERANCE, MAX_EVALUATIONS);
     foothold next = {
         .anchor = anchor, .reach = reach_at(self, search.x), .inverse_hessian = search.inverse_hessian};
     memcpy(next.x, search.x, sizeof next.x);
     double rise = search.cost - spring_energy(self, next.reach) - self->mode->cost;
     next.z = stop == BD_STOP_CONVERGED ? sqrt(2 * fmax(rise, 0)) : NAN;
+    next.slope = STIFFNESS * (anchor - next.reach) / next.z;
     return next;
 }
 
-/* Newton's step, from the slope of the profile that the spring's tension shows. */
+static double predict_reach(const foothold *from, double z) {
+    return from->reach + (z - from->z) / from->slope;
+}
+
+/* The anchor that should pull as far as z. */
 static double aim(const foothold *from, double z) {
-    double slope = from->anchor > 0 ? STIFFNESS * (from->anchor - from->reach) / from->z : 1;
-    double reach = from->anchor > 0 ? from->reach + (z - from->z) / slope : asinh(z);
-    return slope > 0 ? reach + z * slope / STIFFNESS : INFINITY;
+    return from->slope > 0 ? predict_reach(from, z) + z * from->slope / STIFFNESS : INFINITY;
 }
 
 /* The reach at which the profile crosses a positive z. */
@@ -116,15 +121,15 @@ static double find_reach(spring *self, double z) {
         if (!(anchor > inside.anchor && anchor < beyond))
             anchor = isfinite(beyond) ? (inside.anchor + beyond) / 2 : inside.anchor + 1;
         last = climb(self, isnan(last.z) ? &inside : &last, anchor);
-        if (fabs(last.z - z) < TOLERANCE)
-            return last.reach;
+        if (fabs(last.z - z) < NEAR && last.slope > 0)
+            return predict_reach(&last, z);
         if (last.z < z)
             inside = last;
         else
             beyond = anchor;
         if (inside.reach > ENDLESS)
             return INFINITY;
-        if (beyond - inside.anchor < TOLERANCE / 100)
+        if (beyond - inside.anchor < TOLERANCE / 10)
             break;
     }
     return NAN;

@@ -21,7 +21,7 @@ enum {
     FIRST_PAIRS = 2, /* of opposite draws, in a step */
     MAX_PAIRS = 256,
     MAX_STAGES = 12,
-    MIN_BATCHES = 8, /* with fewer, their noise costs more than they save */
+    MIN_BATCHES = 32, /* with fewer, their noise costs more than they save */
     MIN_ELBO_DRAWS = 64,
 };
 static const double STEP_SIZE = 0.5;
