@@ -1,0 +1,41 @@
+#include "models/level/record.h"
+
+#include <stdlib.h>
+
+enum { FIRST_CAPACITY = 8 };
+
+void bd_level_record_free(bd_level_record *record) {
+    free(record->entries);
+}
+
+bool bd_level_record_grow(bd_level_record *record) {
+    size_t capacity = record->capacity > 0 ? 2U * record->capacity : FIRST_CAPACITY;
+    bd_entry *entries = realloc(record->entries, capacity * sizeof *entries);
+    if (!entries)
+        return false;
+    record->entries = entries;
+    record->capacity = (uint16_t)capacity;
+    return true;
+}
+
+static void transfer_entry(bd_codec *codec, bd_entry *entry, bool counts_readings) {
+    bd_bounded_transfer(codec, &entry->time_s, -BD_LARGEST_VALUE, BD_LARGEST_VALUE);
+    bd_bounded_transfer(codec, &entry->value, -2 * BD_LARGEST_VALUE, 2 * BD_LARGEST_VALUE);
+    if (counts_readings)
+        bd_bounded_transfer(codec, &entry->weight, 1, 0x1p53);
+    else
+        bd_bounded_transfer(codec, &entry->weight, BD_LEAST_VAR / 2, 0x1p64 * BD_LARGEST_VAR);
+    if (counts_readings && entry->weight > 1)
+        bd_bounded_transfer(codec, &entry->squares, 0, BD_LARGEST_SUM);
+}
+
+void bd_level_record_transfer(bd_codec *codec, bd_level_record *record, bool counts_readings) {
+    bd_codec_bool(codec, &record->wrapped);
+    size_t count = bd_codec_count(codec, record->count, BD_LEVEL_RECORD);
+    for (size_t i = 0; i < count; i++) {
+        if (bd_codec_loading(codec) &&
+            !bd_codec_require(codec, bd_level_record_append(record, (bd_entry){0})))
+            return;
+        transfer_entry(codec, bd_level_record_at(record, i), counts_readings);
+    }
+}
