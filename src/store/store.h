@@ -20,4 +20,7 @@ const char *bd_store_path(const bd_store *store);
 /* Writes the segments as one durable transaction. After a failure the same call may be made again. */
 bool bd_store_commit(bd_store *store, const bd_segment *segments, bd_error *error);
 
+/* Whether a database file that nobody writes to is whole, and has had so many commits or more. */
+bool bd_store_verify(const char *path, uint64_t least_commits, bd_error *error);
+
 #endif
