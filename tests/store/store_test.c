@@ -232,7 +232,7 @@ Test(store, a_short_or_missing_file_is_refused_untouched) {
         {"stopped", "truncate -s 0 bayesd.db", "empty"},
         {"stopped", "truncate -s 50 bayesd.db", "damaged"},
         {"stopped", "truncate -s -16384 bayesd.db", "damaged"},
-        {"stopped", "yes | head -c 65536 > bayesd.db", "damaged"},
+        {"stopped", "seq 20000 > bayesd.db", "damaged"},
         {"crashed", "truncate -s 0 bayesd.db", "empty"},
         {"crashed", "truncate -s -1 bayesd.db-wal", "last commits are missing"},
         {"crashed", "rm bayesd.db-wal", "last commits are missing"},

@@ -3,6 +3,8 @@
 /* In the order that --help lists them. Each is defined as `const ctl_command ctl_<name>_command`. */
 // clang-format off
 #define COMMANDS(X) \
+    X(backup) \
+    X(keygen) \
     X(help) \
     /* end */
 // clang-format on
