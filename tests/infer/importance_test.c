@@ -52,7 +52,7 @@ Test(importance, is_worth_nothing_outside_the_support_or_once_cancelled) {
     bd_gaussian lost = {.dim = 2, .mean = {0, -1e9}, .factor = bd_matrix_diagonal(2, 1)};
     cr_expect_eq(weigh(&objective, lost, 1).effective_size, 0);
     bd_gaussian laplace = laplace_of(&objective, WALLED.start);
-    objective.cancel = &(atomic_bool){true};
+    objective.cancel = &CANCELLED;
     bd_importance cancelled = weigh(&objective, laplace, 1);
     cr_expect(cancelled.effective_size == 0 && cancelled.evaluations == 0);
 }

@@ -114,7 +114,7 @@ Test(mcmc, fails_outside_the_support_or_once_cancelled) {
     bd_mcmc result;
     cr_assert(bd_draws_init(&draws, 2, 4000));
     cr_expect_not(bd_mcmc_sample(&objective, (double[]){1, 0}, NULL, &(bd_random){1}, &draws, &result));
-    objective.cancel = &(atomic_bool){true};
+    objective.cancel = &CANCELLED;
     cr_expect_not(bd_mcmc_sample(&objective, WALLED.mode, NULL, &(bd_random){1}, &draws, &result));
     cr_expect(!result.converged && isnan(result.ess));
 }

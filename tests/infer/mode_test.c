@@ -90,6 +90,6 @@ Test(mode, a_density_without_a_peak_does_not_converge) {
 Test(mode, reports_a_bad_start_and_a_cancellation) {
     bd_objective objective = WALLED.objective;
     cr_expect_eq(bd_find_mode(&objective, (double[]){1, 0}, NULL).stop, BD_STOP_BAD_START);
-    objective.cancel = &(atomic_bool){true};
+    objective.cancel = &CANCELLED;
     cr_expect_eq(bd_find_mode(&objective, WALLED.start, NULL).stop, BD_STOP_CANCELLED);
 }

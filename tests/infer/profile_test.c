@@ -57,7 +57,7 @@ Test(profile, is_infinite_where_the_cost_never_rises_enough_and_nan_if_cancelled
     cr_expect_float_eq(bd_profile_bound(&objective, &mode, &quantity, 1), 1, 1e-3);
     cr_expect_eq(bd_profile_bound(&objective, &mode, &quantity, Z), INFINITY);
     cr_expect_eq(bd_profile_bound(&objective, &mode, &quantity, -Z), -INFINITY);
-    objective.cancel = &(atomic_bool){true};
+    objective.cancel = &CANCELLED;
     cr_expect(isnan(bd_profile_bound(&objective, &mode, &quantity, 1)));
 }
 

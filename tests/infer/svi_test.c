@@ -89,6 +89,6 @@ Test(svi, does_not_converge_on_an_improper_density_outside_the_support_or_once_c
     start = (bd_gaussian){.dim = 2, .mean = {0, -100}, .factor = bd_matrix_diagonal(2, 1)};
     cr_expect_not(bd_svi_fit(&objective, &start, &(bd_random){1}).converged);
     start = laplace_of(&objective, WALLED.start);
-    objective.cancel = &(atomic_bool){true};
+    objective.cancel = &CANCELLED;
     cr_expect_not(bd_svi_fit(&objective, &start, &(bd_random){1}).converged);
 }

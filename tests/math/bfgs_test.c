@@ -76,5 +76,5 @@ Test(bfgs, says_why_it_found_no_minimum) {
     cr_expect_eq(descend_ramp(1, NULL), BD_STOP_BAD_START);
     cr_expect_eq(descend_ramp(-3, NULL), BD_STOP_STALLED);
     cr_expect_eq(descend_ramp(-INFINITY, NULL), BD_STOP_EXHAUSTED);
-    cr_expect_eq(descend_ramp(-3, &(atomic_bool){true}), BD_STOP_CANCELLED);
+    cr_expect_eq(descend_ramp(-3, &CANCELLED), BD_STOP_CANCELLED);
 }

@@ -115,6 +115,8 @@ const known_density POLE = {
 
 const known_density *const REGULAR[REGULAR_DENSITIES] = {&CORRELATED, &SKEWED, &BANANA, &WALLED};
 
+const atomic_bool CANCELLED = true;
+
 bd_gaussian laplace_of(const bd_objective *objective, const double *start) {
     bd_mode mode = bd_find_mode(objective, start, NULL);
     bd_gaussian laplace;

@@ -27,6 +27,9 @@ extern const known_density POLE;
 enum { REGULAR_DENSITIES = 4 };
 extern const known_density *const REGULAR[REGULAR_DENSITIES];
 
+/* A cancel flag that is set. */
+extern const atomic_bool CANCELLED;
+
 /* The Gaussian at the mode. */
 bd_gaussian laplace_of(const bd_objective *objective, const double *start);
 
