@@ -1,0 +1,219 @@
+#include "models/refit/dataset.h"
+
+#include "models/refit/kernel.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+enum { WIDEST_VECTOR = 8, FEW = 64 /* samples that a frame and a start are made from */ };
+
+/* Newest first, so that a window can stop. The newest block is still open. */
+static bool gather_groups(bd_dataset *data, const bd_record *record, const bd_refit_options *options) {
+    size_t count = bd_group_count(&record->groups);
+    if (count == 0)
+        return true;
+    if (!bd_queue_reserve(&data->x, count))
+        return false;
+    if (options->blocks.unit != BD_NO_BLOCKS) {
+        count--;
+        data->excluded = record->excluded + 1;
+        data->usual_members = bd_groups_usual_members(&record->groups, count, data->x.memory, count);
+    }
+    while (count-- > 0 && (options->window == 0 || data->x.size < options->window)) {
+        const bd_group *group = bd_group_at(&record->groups, count);
+        if (bd_block_is_complete(group, data->usual_members))
+            bd_queue_push(&data->x, group->largest);
+        else
+            data->excluded++;
+    }
+    return true;
+}
+
+static void add_point(bd_dataset *data, double x, double weight) {
+    bd_queue_push(&data->x, x);
+    bd_queue_push(&data->weight, weight);
+}
+
+static bool gather(bd_dataset *data, bd_record *record, const bd_refit_options *options) {
+    data->x = record->values;
+    record->values = (bd_queue){0};
+    size_t folded = bd_digest_point_count(&record->folded);
+    if (!gather_groups(data, record, options) || !bd_queue_reserve(&data->x, folded + WIDEST_VECTOR) ||
+        !bd_queue_reserve(&data->weight, data->x.size + folded + WIDEST_VECTOR))
+        return false;
+    data->exact = data->x.size;
+    for (size_t i = 0; i < data->exact; i++)
+        bd_queue_push(&data->weight, 1);
+    for (size_t i = 0; i < folded; i++) {
+        bd_point point = bd_digest_point(&record->folded, i);
+        add_point(data, bd_family_is_positive(options->family) ? exp(point.x) : point.x, point.weight);
+    }
+    const double *x = bd_queue_front(&data->x);
+    while (data->x.size % WIDEST_VECTOR != 0)
+        add_point(data, x[0], 0);
+    data->samples =
+        (bd_samples){x, data->weight.memory, data->x.size, (double)data->exact + record->folded.total};
+    return true;
+}
+
+BD_KERNEL static void find_range(bd_dataset *data) {
+    const double *x = data->samples.x;
+    double least[WIDEST_VECTOR], most[WIDEST_VECTOR];
+    memcpy(least, x, sizeof least);
+    memcpy(most, x, sizeof most);
+    for (size_t i = 0; i < data->samples.count; i += WIDEST_VECTOR) {
+#pragma omp simd
+        for (size_t lane = 0; lane < WIDEST_VECTOR; lane++) {
+            least[lane] = x[i + lane] < least[lane] ? x[i + lane] : least[lane];
+            most[lane] = x[i + lane] > most[lane] ? x[i + lane] : most[lane];
+        }
+    }
+    bd_sort_few(least, WIDEST_VECTOR);
+    bd_sort_few(most, WIDEST_VECTOR);
+    data->least = least[0];
+    data->most = most[WIDEST_VECTOR - 1];
+}
+
+/* Up to FEW samples, evenly spaced by weight, ascending. They have spread where the samples have. */
+static size_t pick_few(const bd_dataset *data, double *few) {
+    const bd_samples *samples = &data->samples;
+    size_t count = samples->total < FEW ? (size_t)samples->total : FEW, next = 0;
+    bool even = samples->total == (double)data->exact;
+    double covered = 0;
+    for (size_t i = 0; i < count; i++) {
+        double place = ((double)i + 0.5) * samples->total / (double)count;
+        while (!even && next + 1 < samples->count && covered + samples->weight[next] < place)
+            covered += samples->weight[next++];
+        few[i] = samples->x[even ? (size_t)place : next];
+    }
+    bd_sort_few(few, count);
+    if (few[0] == few[count - 1]) {
+        few[0] = data->least;
+        few[count - 1] = data->most;
+    }
+    return count;
+}
+
+/* Where the samples have no spread, only a prior can say how large a unit is. */
+static double prior_scale(const bd_refit_options *options) {
+    for (size_t i = 0; bd_refit_is_informed(options) && i < options->family->count; i++)
+        if (options->family->parameters[i].kind == BD_SCALE)
+            return exp(options->given[i].mean);
+    return 0;
+}
+
+static bd_frame choose_frame(const double *few, size_t count, const bd_refit_options *options) {
+    double median = few[count / 2], range = few[count - 1] - few[0],
+           gap = few[3 * count / 4] - few[count / 4];
+    bool positive = bd_family_is_positive(options->family);
+    if (!(range >= DBL_MIN))
+        return (bd_frame){positive ? 0 : median, prior_scale(options)};
+    if (positive)
+        return (bd_frame){0, fmax(median, DBL_MIN)};
+    return (bd_frame){median, gap >= DBL_MIN ? gap : range};
+}
+
+BD_KERNEL static void standardise(double *x, size_t count, bd_frame frame) {
+    double inverse = 1 / frame.spread;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        x[i] = (x[i] - frame.centre) * inverse;
+}
+
+bool bd_dataset_build(bd_dataset *data, bd_record *record, const bd_refit_options *options) {
+    if (!gather(data, record, options))
+        return false;
+    if (data->samples.total < 1)
+        return true;
+    find_range(data);
+    double few[FEW] = {0};
+    size_t count = pick_few(data, few);
+    data->frame = choose_frame(few, count, options);
+    if (data->frame.spread == 0)
+        return true;
+    standardise(bd_queue_front(&data->x), data->x.size, data->frame);
+    standardise(few, count, data->frame);
+    standardise(&data->least, 1, data->frame);
+    standardise(&data->most, 1, data->frame);
+    bd_point points[FEW] = {0};
+    for (size_t i = 0; i < count; i++)
+        points[i] = (bd_point){few[i], 1};
+    data->statistics = bd_statistics_of(points, count, options->family);
+    return true;
+}
+
+static int compare_points(const void *a, const void *b) {
+    double left = ((const bd_point *)a)->x, right = ((const bd_point *)b)->x;
+    return (left > right) - (left < right);
+}
+
+bd_point *bd_dataset_sorted(const bd_dataset *data, size_t *count) {
+    bd_point *points = calloc(data->samples.count + 1, sizeof *points);
+    if (!points)
+        return NULL;
+    *count = 0;
+    for (size_t i = 0; i < data->samples.count; i++)
+        if (data->samples.weight[i] > 0)
+            points[(*count)++] = (bd_point){data->samples.x[i], data->samples.weight[i]};
+    qsort(points, *count, sizeof *points, compare_points);
+    return points;
+}
+
+/* A running mean and sum of squared deviations (West 1979). */
+typedef struct {
+    double total, mean, squares;
+} moments;
+
+static void accumulate(moments *sums, double x, double weight) {
+    double deviation = x - sums->mean;
+    sums->total += weight;
+    sums->mean += deviation * (weight / sums->total);
+    sums->squares += weight * deviation * (x - sums->mean);
+}
+
+/* The L-moments come from unbiased probability-weighted moments (Hosking 1990). */
+static void add_l_moments(bd_statistics *statistics, const bd_point *points, size_t count, double total) {
+    double before = 0, first = 0, second = 0, quartiles[3] = {0};
+    for (size_t i = 0, quartile = 0; i < count; i++) {
+        double rank = before + (points[i].weight - 1) / 2,
+               part = points[i].weight * (points[i].x - statistics->mean);
+        first += part * rank;
+        second += part * rank * (rank - 1);
+        before += points[i].weight;
+        while (quartile < 3 && 4 * before > (double)(quartile + 1) * total)
+            quartiles[quartile++] = points[i].x;
+    }
+    first /= total * (total - 1);
+    second /= total * (total - 1) * (total - 2);
+    statistics->l_scale = 2 * first;
+    statistics->l_skew = 3 * (second - first) / first;
+    statistics->median = quartiles[1];
+    statistics->quartile_gap = quartiles[2] > quartiles[0] ? quartiles[2] - quartiles[0] : statistics->sd;
+}
+
+bd_statistics bd_statistics_of(const bd_point *points, size_t count, const bd_family *family) {
+    moments plain = {0}, logs = {0};
+    for (size_t i = 0; i < count; i++) {
+        accumulate(&plain, points[i].x, points[i].weight);
+        if (family->sampling == BD_SAMPLE_POSITIVE)
+            accumulate(&logs, log(points[i].x), points[i].weight);
+    }
+    bd_statistics statistics = {.mean = plain.mean,
+                                .sd = sqrt(plain.squares / (plain.total - 1)),
+                                .log_mean = logs.mean,
+                                .log_sd = sqrt(logs.squares / (plain.total - 1))};
+    add_l_moments(&statistics, points, count, plain.total);
+    return statistics;
+}
+
+void bd_dataset_free(bd_dataset *data) {
+    bd_queue_free(&data->x);
+    bd_queue_free(&data->weight);
+}
+
+bd_line bd_frame_line(const bd_frame *frame, const bd_refit_options *options, size_t parameter) {
+    bd_kind kind = options->family->parameters[parameter].kind;
+    if (kind == BD_LOCATION)
+        return bd_frame_reading_line(frame, options);
+    return (bd_line){kind == BD_SCALE ? log(frame->spread) : 0, 1};
+}

@@ -1,0 +1,48 @@
+/* A record's samples laid out for a fit: weighted, and standardised so that no unit or offset remains. */
+#ifndef BD_MODELS_REFIT_DATASET_H
+#define BD_MODELS_REFIT_DATASET_H
+
+#include "models/refit/record.h"
+
+/* A sample is centre + spread * x, for the x that a family sees. */
+typedef struct {
+    double centre, spread;
+} bd_frame;
+
+/* Start from {0}; release with bd_dataset_free(). */
+typedef struct {
+    bd_samples samples; /* with weightless ones at the end, to fill the last vector */
+    bd_queue x, weight;
+    size_t exact;             /* the first so many have weight 1 */
+    double least, most;       /* of x */
+    bd_frame frame;           /* a spread of 0: the samples are all alike, and x is not set */
+    bd_statistics statistics; /* of a few of x */
+    double usual_members;     /* of a block */
+    uint64_t excluded;        /* blocks */
+} bd_dataset;
+
+/* Takes the values out of the record. False: out of memory. */
+bool bd_dataset_build(bd_dataset *data, bd_record *record, const bd_refit_options *options);
+
+/* All points that have weight, ascending; the caller frees them. NULL: out of memory. */
+bd_point *bd_dataset_sorted(const bd_dataset *data, size_t *count);
+
+/* Of ascending points. */
+bd_statistics bd_statistics_of(const bd_point *points, size_t count, const bd_family *family);
+
+void bd_dataset_free(bd_dataset *data);
+
+/* An entry of u as a line through the readings' own terms: the parameter, or its log, is offset + slope * u.
+ */
+typedef struct {
+    double offset, slope;
+} bd_line;
+
+bd_line bd_frame_line(const bd_frame *frame, const bd_refit_options *options, size_t parameter);
+
+/* The same from a standardised sample to a reading. */
+static inline bd_line bd_frame_reading_line(const bd_frame *frame, const bd_refit_options *options) {
+    return (bd_line){options->threshold + options->sign * frame->centre, options->sign * frame->spread};
+}
+
+#endif

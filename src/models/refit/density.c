@@ -1,0 +1,140 @@
+#include "models/refit/density.h"
+
+#include "models/refit/kernel.h"
+
+#include <stdlib.h>
+
+enum { BATCH = 256, FEWEST_BATCHES = 8 };
+
+/* A spread of the samples says nothing of a positive family's scale, so that one takes its own start. */
+static bd_belief empirical_belief(const bd_family *family, size_t i, const bd_statistics *all,
+                                  const double *start) {
+    bd_kind kind = family->parameters[i].kind;
+    if (family->sampling == BD_SAMPLE_POSITIVE)
+        return (bd_belief){start[i], 0.25};
+    if (kind == BD_LOCATION)
+        return (bd_belief){all->mean, all->sd};
+    if (kind == BD_SCALE)
+        return (bd_belief){log(all->sd / 2), 0.25};
+    return kind == BD_REAL_SHAPE ? (bd_belief){start[i], 0.1} : family->parameters[i].weak;
+}
+
+static bool set_empirical_prior(bd_density *density) {
+    size_t count = 0;
+    bd_point *points = bd_dataset_sorted(density->data, &count);
+    if (!points)
+        return false;
+    bd_statistics all = bd_statistics_of(points, count, density->family);
+    free(points);
+    double start[BD_MAX_PARAMETERS] = {0};
+    density->family->start(&all, start);
+    for (size_t i = 0; i < density->family->count; i++)
+        density->prior[i] = empirical_belief(density->family, i, &all, start);
+    return true;
+}
+
+bool bd_density_init(bd_density *density, const bd_refit_options *options, const bd_dataset *data,
+                     bd_cancel *cancel) {
+    const bd_family *family = options->family;
+    *density = (bd_density){.family = family,
+                            .data = data,
+                            .samples = data->samples,
+                            .listed = options->method == BD_MAP,
+                            .dim = family->count,
+                            .cancel = cancel};
+    if (options->method == BD_MLE)
+        return true;
+    if (options->empirical)
+        return set_empirical_prior(density);
+    for (size_t i = 0; i < family->count; i++) {
+        bd_belief given = options->given[i];
+        bd_line line = bd_frame_line(&data->frame, options, i);
+        bd_belief framed = {(given.mean - line.offset) / line.slope, given.sd / fabs(line.slope)};
+        density->prior[i] = given.sd > 0 ? framed : family->parameters[i].weak;
+    }
+    return true;
+}
+
+/* Without its constant. It adds its derivatives to those that are given. */
+static double add_prior(const bd_density *density, const double *u, double *gradient, bd_matrix *hessian) {
+    double cost = 0;
+    for (size_t i = 0; i < density->dim; i++) {
+        bd_belief belief = density->prior[i];
+        double precision = belief.sd > 0 ? 1 / (belief.sd * belief.sd) : 0, gap = u[i] - belief.mean;
+        double jacobian = density->listed && bd_kind_is_positive(density->family->parameters[i].kind);
+        cost += precision * gap * gap / 2 + jacobian * u[i];
+        if (gradient)
+            gradient[i] += precision * gap + jacobian;
+        if (hessian)
+            hessian->at[i][i] += precision;
+    }
+    return cost;
+}
+
+double bd_density_prior_cost(const bd_density *density, const double *u) {
+    return add_prior(density, u, NULL, NULL);
+}
+
+static bd_loss loss_of(const bd_density *density, const double *x, const bd_samples *samples,
+                       bd_order order) {
+    double u[BD_MAX_PARAMETERS] = {0};
+    for (size_t i = 0; i < density->family->count; i++)
+        u[i] = i < density->dim ? x[i] : density->family->limit;
+    return density->family->loss(u, samples, order);
+}
+
+static double cost(void *context, const double *u, double *gradient, bd_matrix *hessian) {
+    bd_density *density = context;
+    bd_order order = gradient ? BD_GRADIENT : BD_VALUE;
+    bd_loss loss = loss_of(density, u, &density->samples, hessian ? BD_HESSIAN : order);
+    density->work += (double)density->samples.count;
+    if (gradient)
+        memcpy(gradient, (double[]){loss.g0, loss.g1, loss.g2}, density->dim * sizeof *gradient);
+    if (hessian)
+        *hessian = (bd_matrix){
+            {{loss.h00, loss.h10, loss.h20}, {loss.h10, loss.h11, loss.h21}, {loss.h20, loss.h21, loss.h22}}};
+    return loss.value + add_prior(density, u, gradient, hessian);
+}
+
+double bd_density_extremes_loss(const bd_density *density, const double *u) {
+    const double x[] = {density->data->least, density->data->most}, weight[] = {1, 1};
+    return loss_of(density, u, &(bd_samples){x, weight, 2, 2}, BD_VALUE).value;
+}
+
+bd_samples bd_density_thin(const bd_density *density, size_t first, size_t stride, double *x,
+                           double *weight) {
+    size_t count = 0;
+    for (size_t i = first; i < density->data->exact; i += stride, count++) {
+        x[count] = density->data->samples.x[i];
+        weight[count] = (double)stride;
+    }
+    return (bd_samples){x, weight, count, (double)(count * stride)};
+}
+
+/* Folded samples differ too much in weight to be split evenly, and then there are no batches. */
+static size_t batch_count(const bd_density *density) {
+    size_t count = density->data->exact / BATCH;
+    return count >= FEWEST_BATCHES && density->samples.total == (double)density->data->exact ? count : 0;
+}
+
+/* Batches interleave, so that sorted or drifting samples give each a fair share. */
+static double batch_cost(void *context, const double *u, size_t batch, double *gradient) {
+    bd_density *density = context;
+    if (!isfinite(bd_density_extremes_loss(density, u)))
+        return INFINITY;
+    double x[2 * BATCH], weight[2 * BATCH];
+    bd_density part = *density;
+    part.samples = bd_density_thin(density, batch, batch_count(density), x, weight);
+    density->work += (double)part.samples.count;
+    return cost(&part, u, gradient, NULL);
+}
+
+bd_objective bd_density_objective(bd_density *density) {
+    return (bd_objective){.dim = density->dim,
+                          .context = density,
+                          .cost = cost,
+                          .has_hessian = true,
+                          .batches = batch_count(density),
+                          .batch_cost = batch_cost,
+                          .cancel = density->cancel};
+}

@@ -1,0 +1,292 @@
+#include "models/refit/record.h"
+
+#include <math.h>
+
+enum { MAX_HELD = 2 * BD_MAX_KEEP + 2 * BD_DIGEST_BATCH };
+
+static bool has_blocks(const bd_refit_options *options) {
+    return options->blocks.unit != BD_NO_BLOCKS;
+}
+
+/* Excesses in a window are groups of one: their rate needs to know when the window starts. */
+static bool has_groups(const bd_refit_options *options) {
+    return bd_record_settles_late(options) ||
+           (options->family->sampling == BD_SAMPLE_EXCESSES && options->window > 0);
+}
+
+static size_t held(const bd_record *record) {
+    return record->values.size + bd_group_count(&record->groups);
+}
+
+/* Whether the next sample makes a batch of old ones due for folding. */
+static bool is_full(const bd_record *record, const bd_refit_options *options) {
+    return options->window == 0 && held(record) >= options->keep + BD_DIGEST_BATCH;
+}
+
+static bool make_room(bd_record *record, const bd_refit_options *options, bd_error *error) {
+    bool roomy = has_groups(options) ? bd_queue_reserve(&record->groups, BD_WIDTH(bd_group))
+                                     : bd_queue_reserve(&record->values, 1);
+    return (roomy && (!is_full(record, options) || bd_digest_reserve(&record->folded))) ||
+           bd_fail_memory(error);
+}
+
+static void fold(bd_record *record, const bd_refit_options *options, double *samples, size_t count) {
+    for (size_t i = 0; bd_family_is_positive(options->family) && i < count; i++)
+        samples[i] = log(samples[i]);
+    bd_digest_fold(&record->folded, samples, count);
+}
+
+static void add_value(bd_record *record, const bd_refit_options *options, double sample, bd_intake *intake) {
+    *intake = (bd_intake){.outdates = true, .change = {sample, NAN}, .settled = sample};
+    double *oldest = bd_queue_front(&record->values);
+    if (is_full(record, options)) {
+        fold(record, options, oldest, BD_DIGEST_BATCH);
+        bd_queue_drop_front(&record->values, BD_DIGEST_BATCH);
+    } else if (options->window > 0 && record->values.size >= options->window) {
+        intake->change.removed = *oldest;
+        bd_queue_drop_front(&record->values, 1);
+    }
+    bd_queue_push(&record->values, sample);
+}
+
+static bd_group retire_oldest(bd_record *record) {
+    bd_group oldest = *bd_group_at(&record->groups, 0);
+    bd_queue_drop_front(&record->groups, BD_WIDTH(bd_group));
+    record->retired++;
+    record->horizon_s = oldest.reach.end_s;
+    return oldest;
+}
+
+static void fold_groups(bd_record *record, const bd_refit_options *options) {
+    double samples[BD_DIGEST_BATCH], usual = 0;
+    if (has_blocks(options))
+        usual = bd_groups_usual_members(&record->groups, held(record) - 1, samples, BD_DIGEST_BATCH);
+    size_t count = 0;
+    for (size_t i = 0; i < BD_DIGEST_BATCH; i++) {
+        bd_group oldest = retire_oldest(record);
+        if (bd_block_is_complete(&oldest, usual))
+            samples[count++] = oldest.largest;
+    }
+    record->excluded += BD_DIGEST_BATCH - count;
+    fold(record, options, samples, count);
+}
+
+static void insert_group(bd_record *record, const bd_refit_options *options, size_t index, bd_group group) {
+    bool full = is_full(record, options);
+    bd_queue_insert(&record->groups, index * BD_WIDTH(bd_group), &group, BD_WIDTH(bd_group));
+    if (full)
+        fold_groups(record, options);
+}
+
+/* The sample that a block gives, or NaN. */
+static double block_sample(const bd_group *block, double usual_members) {
+    return bd_block_is_complete(block, usual_members) ? block->largest : NAN;
+}
+
+static void open_block(bd_record *record, const bd_refit_options *options, bd_group block,
+                       double usual_members, bd_intake *intake) {
+    size_t count = held(record);
+    if (count > 0) {
+        intake->outdates = true;
+        intake->settled = intake->change.added =
+            block_sample(bd_group_at(&record->groups, count - 1), usual_members);
+    }
+    if (options->window > 0 && count > options->window && !isnan(intake->change.added))
+        intake->change.removed =
+            block_sample(bd_group_at(&record->groups, count - 1 - options->window), usual_members);
+    insert_group(record, options, count, block);
+}
+
+static void add_to_block(bd_record *record, const bd_refit_options *options, bd_group one,
+                         double usual_members, bd_intake *intake) {
+    double time_s = one.reach.start_s;
+    size_t count = held(record), index = bd_groups_find(&record->groups, time_s);
+    bool counts = index + 1 < count && (options->window == 0 || index + 1 + options->window >= count);
+    if (bd_groups_reach(&record->groups, index, time_s)) {
+        bd_group *block = bd_group_at(&record->groups, index);
+        double before = block_sample(block, usual_members);
+        bd_group_absorb(block, &one);
+        intake->outdates = index + 1 < count;
+        if (counts && block_sample(block, usual_members) != before)
+            intake->change = (bd_change){block_sample(block, usual_members), before};
+        return;
+    }
+    one.reach = bd_calendar_block(&options->blocks, time_s);
+    if (index == count) {
+        open_block(record, options, one, usual_members, intake);
+    } else {
+        intake->outdates = true;
+        intake->change.added = options->window == 0 ? block_sample(&one, usual_members) : NAN;
+        insert_group(record, options, index, one);
+    }
+    /* A window is of complete blocks, so twice as many are held. */
+    if (options->window > 0 && held(record) > 2 * options->window + 1)
+        retire_oldest(record);
+}
+
+static void join_cluster(bd_record *record, size_t index, const bd_group *one, double time_s,
+                         bd_intake *intake) {
+    bd_group *cluster = bd_group_at(&record->groups, index);
+    if (one->largest > cluster->largest)
+        intake->change = (bd_change){one->largest, cluster->largest};
+    bd_group_absorb(cluster, one);
+    if (bd_groups_reach(&record->groups, index + 1, time_s)) { /* a late excess bridges two clusters */
+        intake->change = (bd_change){NAN, fmin(cluster[0].largest, cluster[1].largest)};
+        bd_group_absorb(cluster, cluster + 1);
+        bd_queue_remove(&record->groups, (index + 1) * BD_WIDTH(bd_group), BD_WIDTH(bd_group));
+    }
+}
+
+static void add_to_cluster(bd_record *record, const bd_refit_options *options, bd_group one,
+                           bd_intake *intake) {
+    double time_s = one.reach.start_s, gap_s = options->decluster_s;
+    size_t count = held(record), index = bd_groups_find(&record->groups, time_s);
+    if (gap_s > 0)
+        one.reach = (bd_stretch){time_s - gap_s, nextafter(time_s + gap_s, 0x1p1023)};
+    intake->outdates = true;
+    if (bd_groups_reach(&record->groups, index, time_s)) {
+        join_cluster(record, index, &one, time_s, intake);
+        return;
+    }
+    intake->change.added = one.largest;
+    if (gap_s == 0)
+        intake->settled = one.largest;
+    else if (index == count && count > 0)
+        intake->settled = bd_group_at(&record->groups, count - 1)->largest;
+    insert_group(record, options, index, one);
+    if (options->window > 0 && held(record) > options->window) {
+        bd_group oldest = retire_oldest(record);
+        intake->change.removed = oldest.largest;
+        record->first_s = oldest.reach.end_s - gap_s;
+        record->uncounted = fmax(record->uncounted, oldest.readings_seen);
+        record->excesses -= oldest.members;
+    }
+}
+
+static void count_reading(bd_record *record, double time_s) {
+    if (record->readings == 0 || time_s < record->first_s)
+        record->first_s = time_s;
+    if (record->readings == 0 || time_s > record->last_s)
+        record->last_s = time_s;
+    record->readings++;
+}
+
+bool bd_record_add(bd_record *record, const bd_refit_options *options, const bd_reading *reading,
+                   double usual_members, bd_intake *intake, bd_error *error) {
+    *intake = (bd_intake){.change = {NAN, NAN}, .settled = NAN};
+    double sample = options->sign * (reading->value - options->threshold), time_s = reading->time_s;
+    if (options->family->sampling == BD_SAMPLE_POSITIVE && !(sample > 0))
+        return bd_fail(error, BD_BAD_READING, "value must be above 0 for this model, and is %g", sample);
+    bool is_sample = options->family->sampling != BD_SAMPLE_EXCESSES || sample > 0;
+    bool too_late = record->retired > 0 && time_s < record->horizon_s;
+    if (too_late && options->window > 0)
+        return true;
+    if (too_late && is_sample)
+        return bd_fail(
+            error, BD_BAD_READING,
+            "time lies among samples that are folded already; send readings in order, or raise keep");
+    if (is_sample && !make_room(record, options, error))
+        return false;
+    count_reading(record, time_s);
+    if (!is_sample)
+        return true;
+    record->excesses++;
+    bd_group one = {{time_s, time_s}, sample, 1, (double)record->readings};
+    if (has_blocks(options))
+        add_to_block(record, options, one, usual_members, intake);
+    else if (has_groups(options))
+        add_to_cluster(record, options, one, intake);
+    else
+        add_value(record, options, sample, intake);
+    return true;
+}
+
+double bd_record_size(const bd_record *record) {
+    return (double)held(record) + record->folded.total;
+}
+
+/* A count among so many readings is binomial, and one over a stretch of time is Poisson. */
+bd_rates bd_record_rates(const bd_record *record, const bd_refit_options *options) {
+    double samples = bd_record_size(record), readings = (double)record->readings - record->uncounted;
+    double share = fmin(record->excesses / readings, 1);
+    bd_rates rates = {.share = share, .share_log_sd = sqrt((1 - share) / record->excesses)};
+    if (options->per_period > 0) {
+        rates.per_period = options->per_period * samples / readings;
+        rates.per_period_log_sd = sqrt(fmax(1 - samples / readings, 0) / samples);
+    } else {
+        double stretch_s =
+            (record->last_s - record->first_s) * readings / (readings - (record->uncounted == 0));
+        rates.per_period = stretch_s > 0 ? options->period.length_s * samples / stretch_s : NAN;
+        rates.per_period_log_sd = sqrt(1 / samples);
+    }
+    return rates;
+}
+
+const char *bd_record_conflict(const bd_record *record, const bd_refit_options *old,
+                               const bd_refit_options *options) {
+    if (record->readings == 0)
+        return NULL;
+    if (old->sign != options->sign)
+        return "tail";
+    if (old->threshold != options->threshold)
+        return "threshold";
+    if (old->decluster_s != options->decluster_s)
+        return "decluster";
+    if (old->blocks.unit != options->blocks.unit || old->blocks.length_s != options->blocks.length_s)
+        return "block";
+    if (old->blocks.first_month != options->blocks.first_month ||
+        old->blocks.first_day != options->blocks.first_day)
+        return "block_start";
+    bool narrows = options->window > 0 && (old->window == 0 || options->window < old->window);
+    bool discards = narrows && (record->folded.total > 0 || held(record) > options->window);
+    return discards || has_groups(old) != has_groups(options) ? "window" : NULL;
+}
+
+bool bd_record_copy(const bd_record *record, bd_record *copy) {
+    *copy = *record;
+    copy->values = copy->groups = copy->folded.clusters = (bd_queue){0};
+    return bd_queue_copy(&record->values, &copy->values) && bd_queue_copy(&record->groups, &copy->groups) &&
+           bd_queue_copy(&record->folded.clusters, &copy->folded.clusters);
+}
+
+static bool is_sound(const bd_record *record, const bd_refit_options *options) {
+    double least = bd_family_is_positive(options->family) ? 0 : -INFINITY;
+    const double *values = bd_queue_front(&record->values);
+    for (size_t i = 0; i < record->values.size; i++)
+        if (values[i] <= least)
+            return false;
+    for (size_t i = 0; i < bd_group_count(&record->groups); i++) {
+        const bd_group *group = bd_group_at(&record->groups, i);
+        if (group->largest <= least || group->members < 1 ||
+            (i > 0 && group->reach.end_s < group[-1].reach.end_s))
+            return false;
+    }
+    return (record->readings > 0 || bd_record_size(record) == 0) && record->readings < INT64_MAX &&
+           record->excluded < INT64_MAX / 2 &&
+           isfinite(record->horizon_s + record->first_s + record->last_s + record->uncounted +
+                    record->excesses);
+}
+
+void bd_record_transfer(bd_record *record, const bd_refit_options *options, bd_codec *codec) {
+    if (has_groups(options))
+        bd_queue_transfer(&record->groups, BD_WIDTH(bd_group), MAX_HELD, codec);
+    else
+        bd_queue_transfer(&record->values, 1, MAX_HELD, codec);
+    bd_digest_transfer(&record->folded, codec);
+    bd_codec_u64(codec, &record->readings);
+    bd_codec_u64(codec, &record->retired);
+    bd_codec_u64(codec, &record->excluded);
+    bd_codec_f64(codec, &record->horizon_s);
+    bd_codec_f64(codec, &record->first_s);
+    bd_codec_f64(codec, &record->last_s);
+    bd_codec_f64(codec, &record->uncounted);
+    bd_codec_f64(codec, &record->excesses);
+    if (bd_codec_loading(codec))
+        bd_codec_require(codec, is_sound(record, options));
+}
+
+void bd_record_free(bd_record *record) {
+    bd_queue_free(&record->values);
+    bd_queue_free(&record->groups);
+    bd_queue_free(&record->folded.clusters);
+}

@@ -1,0 +1,174 @@
+#include "models/refit/search.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    RUGGED = 100,     /* up to so many samples there may be several optima, so every start is tried */
+    REHEARSAL = 4096, /* from so many, a thinned set is fitted first */
+    THINNING = 16,
+    MAX_WIDENINGS = 400,
+};
+
+#define FAR_OFF 3.0 /* in u, from the start: a search that ends there without a mode has run away */
+
+typedef struct {
+    double u[BD_MAX_DIM];
+} point;
+
+static point widened(const bd_density *density, point start, double step) {
+    for (size_t i = 0; i < density->dim; i++) {
+        bd_kind kind = density->family->parameters[i].kind;
+        if (kind == BD_SCALE)
+            start.u[i] += step;
+        else if (kind == BD_REAL_SHAPE)
+            start.u[i] *= exp(-step);
+        else if (kind == BD_POSITIVE_SHAPE)
+            start.u[i] -= step;
+    }
+    return start;
+}
+
+/* Widens the distribution until the extreme samples are inside its support, and do not swamp the rest. */
+static point cover_extremes(const bd_density *density, point start) {
+    double loss = bd_density_extremes_loss(density, start.u), step = 0.02;
+    for (int i = 0; i < MAX_WIDENINGS && !(isfinite(loss) && loss < 100 + density->samples.total); i++) {
+        point wider = widened(density, start, step);
+        double wider_loss = bd_density_extremes_loss(density, wider.u);
+        if (isfinite(loss) && !(wider_loss < loss))
+            break;
+        start = wider;
+        loss = wider_loss;
+        step = fmin(1.5 * step, 2);
+    }
+    return start;
+}
+
+/* Fits the scale, and any location, to the samples' quartiles for a given shape. */
+static point match_quartiles(const bd_density *density, double shape) {
+    const bd_family *family = density->family;
+    const bd_statistics *statistics = &density->data->statistics;
+    point start = {{0}};
+    start.u[family->count - 1] = shape;
+    double median = family->quantile(start.u, 0.5);
+    double gap = family->quantile(start.u, 0.75) - family->quantile(start.u, 0.25);
+    double scale =
+        bd_family_is_positive(family) ? statistics->median / median : statistics->quartile_gap / gap;
+    for (size_t i = 0; i < family->count; i++) {
+        if (family->parameters[i].kind == BD_LOCATION)
+            start.u[i] = statistics->median - scale * median;
+        else if (family->parameters[i].kind == BD_SCALE)
+            start.u[i] = log(scale);
+    }
+    return start;
+}
+
+/* Where the samples are too few or too alike for the family's own start, the prior's centre serves. */
+static point first_start(const bd_density *density) {
+    point start = {{0}};
+    density->family->start(&density->data->statistics, start.u);
+    if (!isfinite(bd_largest(density->dim, start.u)) || density->data->least == density->data->most)
+        for (size_t i = 0; i < density->dim; i++)
+            start.u[i] = density->prior[i].mean;
+    return start;
+}
+
+static bool found(const bd_search *search) {
+    return search->status != BD_STATUS_NO_OPTIMUM && search->status != BD_STATUS_UNCONVERGED;
+}
+
+static bd_mode find_mode(bd_density *density, const double *start, const bd_matrix *covariance) {
+    bd_objective objective = bd_density_objective(density);
+    return bd_find_mode(&objective, start, covariance);
+}
+
+/* A prior on the last parameter keeps it from its limit. */
+static bool is_at_limit(const bd_density *density, const double *u) {
+    return density->prior[density->family->count - 1].sd == 0 &&
+           bd_family_judge(density->family, u) == BD_STATUS_NORMAL_LIMIT;
+}
+
+/* The limit is an optimum where the cost still falls towards it. */
+static bd_search search_at_limit(bd_density *density, const double *start, const bd_matrix *covariance) {
+    size_t last = --density->dim;
+    bd_mode mode = find_mode(density, start, covariance);
+    density->dim++;
+    mode.x[last] = density->family->limit;
+    double gradient[BD_MAX_DIM] = {0};
+    bd_density_objective(density).cost(density, mode.x, gradient, NULL);
+    return (bd_search){mode.regular && gradient[last] <= 0 ? BD_STATUS_NORMAL_LIMIT : BD_STATUS_UNCONVERGED,
+                       mode};
+}
+
+static bd_search search_from(bd_density *density, point start, const bd_matrix *covariance) {
+    start = cover_extremes(density, start);
+    if (is_at_limit(density, start.u))
+        return search_at_limit(density, start.u, covariance);
+    bd_mode mode = find_mode(density, start.u, covariance);
+    if (is_at_limit(density, mode.x)) {
+        bd_search limit = search_at_limit(density, mode.x, NULL);
+        if (found(&limit))
+            return limit;
+    }
+    bool irregular = bd_family_judge(density->family, mode.x) == BD_STATUS_NONREGULAR;
+    if (mode.regular)
+        return (bd_search){irregular ? BD_STATUS_NONREGULAR : BD_STATUS_OK, mode};
+    double travel[BD_MAX_DIM];
+    bd_add_scaled(density->dim, mode.x, -1, start.u, travel);
+    bool ran_away =
+        mode.stop != BD_STOP_BAD_START && (irregular || bd_largest(density->dim, travel) > FAR_OFF);
+    memcpy(mode.x, start.u, sizeof mode.x);
+    return (bd_search){ran_away ? BD_STATUS_NO_OPTIMUM : BD_STATUS_UNCONVERGED, mode};
+}
+
+/* A fit to every sixteenth sample costs less than one pass over all, and saves several. */
+static bd_search rehearse(bd_density *density, point start) {
+    bd_search rough = {.status = BD_STATUS_UNCONVERGED};
+    size_t room = density->data->exact / THINNING + 1;
+    double *memory = malloc(2 * room * sizeof *memory);
+    if (memory) {
+        bd_density part = *density;
+        part.samples = bd_density_thin(density, 0, THINNING, memory, memory + room);
+        rough = search_from(&part, start, NULL);
+        density->work = part.work;
+    }
+    free(memory);
+    return rough;
+}
+
+static bd_search search_from_first_start(bd_density *density) {
+    point start = first_start(density);
+    if (density->data->exact >= REHEARSAL && density->samples.total == (double)density->data->exact) {
+        bd_search rough = rehearse(density, start);
+        if (rough.status == BD_STATUS_OK)
+            memcpy(start.u, rough.mode.x, sizeof start.u);
+    }
+    return search_from(density, start, NULL);
+}
+
+static bd_search settle(bd_density *density, bd_search search) {
+    density->dim -= search.status == BD_STATUS_NORMAL_LIMIT;
+    return search;
+}
+
+bd_search bd_search_cold(bd_density *density) {
+    bd_search best = search_from_first_start(density);
+    bool rugged = density->samples.total <= RUGGED;
+    for (size_t i = 0; i < density->family->restart_count && (rugged || !found(&best)); i++) {
+        bd_search other = search_from(density, match_quartiles(density, density->family->restarts[i]), NULL);
+        if (found(&other) && (!found(&best) || other.mode.cost < best.mode.cost - 1e-6))
+            best = other;
+        else if (best.status == BD_STATUS_UNCONVERGED && other.status == BD_STATUS_NO_OPTIMUM)
+            best.status = BD_STATUS_NO_OPTIMUM;
+    }
+    return settle(density, best);
+}
+
+bd_search bd_search_warm(bd_density *density, const double *u, const bd_matrix *covariance) {
+    if (density->samples.total <= RUGGED && density->family->restart_count > 0)
+        return bd_search_cold(density);
+    point start;
+    memcpy(start.u, u, sizeof start.u);
+    bd_search search = search_from(density, start, covariance);
+    return found(&search) ? settle(density, search) : bd_search_cold(density);
+}
