@@ -13,6 +13,7 @@
     ENTRY(gpd)                                                                                               \
     ENTRY(student_t)                                                                                         \
     ENTRY(weibull)                                                                                           \
+    ENTRY(lognormal)                                                                                         \
     ENTRY(gamma)
 
 #define DECLARE(name) extern const bd_model bd_model_##name __attribute__((weak));
