@@ -41,8 +41,9 @@ static size_t state_size(const void *options) {
 
 static void init(const void *parsed, void *state) {
     const bd_level_options *options = parsed;
-    *(bd_level *)state = (bd_level){
-        .filter = options->prior, .learned = {.noise = 1, .freedom = INFINITY}, .gate = BD_OPEN_GATE};
+    *(bd_level *)state = (bd_level){.filter = options->prior,
+                                    .learned = {.noise = 1, .freedom = INFINITY, .doubt = 1},
+                                    .gate = BD_OPEN_GATE};
 }
 
 static void retune(const void *old_options, const void *options, void *state) {
@@ -67,6 +68,7 @@ static void transfer(const void *options, void *state, bd_codec *codec) {
     bd_bounded_transfer(codec, &level->learned.noise, BD_LEAST_VAR, BD_LARGEST_VAR);
     bd_bounded_transfer(codec, &level->learned.drift, 0, BD_LARGEST_VAR);
     bd_bounded_transfer(codec, &level->learned.freedom, 3, INFINITY);
+    bd_bounded_transfer(codec, &level->learned.doubt, 1, 2);
     bd_codec_u64(codec, &level->diagnosis.readings);
     bd_codec_u32(codec, &level->diagnosis.evaluations);
     bd_codec_f64(codec, &level->diagnosis.nll);
@@ -160,7 +162,8 @@ static inline bd_belief posterior(const bd_level_options *options, const bd_leve
     if (level->kind == BD_NOISE_UNSETTLED && isinf(level->filter.var))
         return BD_NO_BELIEF;
     return (bd_belief){bd_mean_value(level->filter.mean),
-                       bd_filter_var_at(&level->filter, bd_level_drift(options, level), time_s),
+                       bd_filter_var_at(&level->filter, bd_level_drift(options, level), time_s) *
+                           level->learned.doubt,
                        level->learned.freedom};
 }
 

@@ -13,6 +13,8 @@ enum { MOST_EVALUATIONS = 60, CLEANING_ROUNDS = 4, START_POINTS = 7 };
 
 #define TOLERANCE 0.01       /* standard deviations */
 #define DIFFERENCE_STEP 1e-3 /* in the log of a variance */
+#define CURVATURE_STEP 0.25  /* likewise */
+#define MOST_LOG_VAR 2.0     /* past this the curvature says little */
 #define DRIFT_BARRIER 16.0   /* see barrier() */
 #define MEDIAN_CHI_SQUARE 0.4549
 
@@ -82,14 +84,25 @@ static double cost_at(problem *task, const double *x) {
     return minus_log_likelihood(task, variances) + barrier(task, variances);
 }
 
+typedef struct {
+    double below, above;
+} cost_pair;
+
+static cost_pair costs_beside(problem *task, const double *x, size_t coordinate, double step) {
+    double below[BD_MAX_DIM] = {0}, above[BD_MAX_DIM] = {0};
+    for (size_t i = 0; i < unknowns(task); i++) {
+        below[i] = i == coordinate ? x[i] - step : x[i];
+        above[i] = i == coordinate ? x[i] + step : x[i];
+    }
+    return (cost_pair){cost_at(task, below), cost_at(task, above)};
+}
+
 static double cost(void *context, const double *x, double *gradient, bd_matrix *hessian) {
     (void)hessian;
     problem *task = context;
     for (size_t i = 0; gradient && i < unknowns(task); i++) {
-        double above[2] = {x[0], x[unknowns(task) - 1]}, below[2] = {above[0], above[1]};
-        above[i] += DIFFERENCE_STEP;
-        below[i] -= DIFFERENCE_STEP;
-        gradient[i] = (cost_at(task, above) - cost_at(task, below)) / (2 * DIFFERENCE_STEP);
+        cost_pair beside = costs_beside(task, x, i, DIFFERENCE_STEP);
+        gradient[i] = (beside.above - beside.below) / (2 * DIFFERENCE_STEP);
     }
     return cost_at(task, x);
 }
@@ -171,6 +184,19 @@ static void scan_drift(problem *task, double *x) {
     *log_drift = chosen;
 }
 
+/* A filter whose ratio of variances is off by a factor f errs (1 + f)/2 times as much, in variance, as it
+ * claims. Over the uncertainty of log f, which the curvature gives, that is about 1 + var(log f)/4. */
+static double doubt_at(problem *task, const bd_bfgs *search) {
+    double log_var = 0;
+    for (size_t i = 0; i < unknowns(task); i++) {
+        cost_pair beside = costs_beside(task, search->x, i, CURVATURE_STEP);
+        double curvature =
+            (beside.above + beside.below - 2 * search->cost) / (CURVATURE_STEP * CURVATURE_STEP);
+        log_var += curvature > 0 ? 1 / curvature : 0;
+    }
+    return 1 + bd_lesser(log_var, MOST_LOG_VAR) / 4;
+}
+
 static bd_variances optimise(problem *task) {
     double x[BD_MAX_DIM] = {0};
     if (task->fit->learns_drift)
@@ -182,7 +208,9 @@ static bd_variances optimise(problem *task) {
     bd_bfgs search = bd_bfgs_start(&objective, x, &guess);
     /* It stalls only against a variance's floor, where the lowest point so far is the answer. */
     bd_bfgs_run(&search, &objective, TOLERANCE, MOST_EVALUATIONS);
-    return variances_at(task, search.x);
+    bd_variances variances = variances_at(task, search.x);
+    variances.doubt = doubt_at(task, &search);
+    return variances;
 }
 
 /* Keeps the entries that a robust filter with these variances would use. */

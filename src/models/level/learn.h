@@ -13,6 +13,7 @@ typedef struct {
     double noise;   /* the variance of a weight of 1; 1 where the noise is given */
     double drift;   /* variance gained a second */
     double freedom; /* of the Student's t that allows for their error; infinite where both are given */
+    double doubt;   /* multiplies the level's variance, to allow for the error in their ratio */
 } bd_variances;
 
 typedef struct {

@@ -19,21 +19,17 @@ static bd_spread spread_of(const bd_regression_options *options, const bd_regres
     return bd_noise_spread(&options->noise, bd_factor_squares(&factor), freedom);
 }
 
-/* Adds the readings' factor to the prior's. For learned noise they count as a Gaussian of their variance. */
+/* For learned noise, the readings count as a Gaussian of their variance. */
 static void join_prior(posterior *fit) {
+    const bd_regression_options *options = fit->options;
     const bd_regression *state = fit->state;
-    double noise_var = bd_belief_var((bd_belief){0, fit->scale2, fit->freedom});
-    bd_factor joined = fit->factor;
-    joined.entries = fit->joined;
-    bd_regression_prior(fit->options, state->numbers, state->origin, fit->joined);
-    for (size_t i = 0; i < joined.terms && isfinite(noise_var); i++) {
-        double row[BD_MAX_ROW];
-        bd_factor_get_row(&fit->factor, i, row);
-        double weight = fit->factor.entries[bd_factor_pivot(joined.terms, i)] / noise_var;
-        if (weight > 0 && !bd_factor_add(&joined, 1, row, weight, fit->joined).finite)
-            return; /* readings that overflow beside the prior also outweigh it */
+    if (bd_regression_guided(options, state->kind) && bd_factor_rank(&fit->factor) == options->terms) {
+        fit->factor.entries = state->numbers + bd_regression_guide_at(options);
+        return;
     }
-    fit->factor = joined;
+    double noise_var = bd_belief_var((bd_belief){0, fit->scale2, fit->freedom});
+    bd_regression_join(options, state->numbers, state->origin, noise_var, fit->joined);
+    fit->factor.entries = fit->joined;
     fit->freedom = isfinite(noise_var) ? fit->freedom : INFINITY;
     fit->scale2 = bd_belief_from_var(0, 1, fit->freedom).scale2;
 }
@@ -45,7 +41,7 @@ static void open_posterior(const bd_regression_options *options, const bd_regres
     fit->factor = bd_regression_factor(options, state->numbers);
     fit->scale2 = spread.var;
     fit->freedom = spread.freedom;
-    if (options->has_prior && !bd_regression_folds_prior(options, state->kind))
+    if (options->has_prior)
         join_prior(fit);
     fit->identified = bd_factor_rank(&fit->factor) == options->terms;
 }

@@ -45,16 +45,22 @@ typedef struct {
     double clock_s;
     double origin;
     double least, most; /* of the first input */
-    double numbers[];   /* the centre of each input and of the value, then the factor */
+    double numbers[];   /* the centre of each input and of the value, the readings' factor, the guide */
 } bd_regression;
 
-static inline size_t bd_regression_numbers(const bd_regression_options *options) {
+/* Where the guide starts among the numbers. */
+static inline size_t bd_regression_guide_at(const bd_regression_options *options) {
     return options->inputs + 1 + bd_factor_size(options->terms);
 }
 
-/* Whether the prior lies in the factor. It cannot where it must not fade, or where the factor's weights are
- * in units of a noise that is still being learned. */
-static inline bool bd_regression_folds_prior(const bd_regression_options *options, bd_noise_kind kind) {
+static inline size_t bd_regression_numbers(const bd_regression_options *options) {
+    return bd_regression_guide_at(options) + (options->has_prior ? bd_factor_size(options->terms) : 0);
+}
+
+/* The prior is kept out of the readings' factor, which so keeps exact zeros for collinear features. Joining
+ * the two costs terms^3, too much for each reading's z; so a guide, the joined factor, is updated beside it.
+ * That cannot be done where the readings fade, or are weighed in units of a noise still being learned. */
+static inline bool bd_regression_guided(const bd_regression_options *options, bd_noise_kind kind) {
     return options->has_prior && kind == BD_NOISE_GIVEN && options->halvings_per_s == 0;
 }
 
@@ -68,13 +74,20 @@ static inline bd_factor bd_regression_factor(const bd_regression_options *option
 double bd_regression_origin(const bd_regression_options *options, const bd_regression *state,
                             const bd_reading *reading);
 
+/* Changes a row and its value to what they are once the centre has moved. */
+void bd_regression_shift(const bd_regression_options *options, const double *move, double *row);
+
 /* The row, with a value of 0, whose prediction is one coefficient. */
 void bd_regression_coefficient(const bd_regression_options *options, const double *centre, double origin,
                                size_t index, double *row);
 
-/* Fills a factor's entries with the prior alone. */
-void bd_regression_prior(const bd_regression_options *options, const double *centre, double origin,
-                         double *entries);
+/* Fills `joined` with the factor of the prior and the readings, whose weights are divided by noise_var. */
+void bd_regression_join(const bd_regression_options *options, const double *numbers, double origin,
+                        double noise_var, double *joined);
+
+/* Makes the guide afresh, where there is one. */
+void bd_regression_renew_guide(const bd_regression_options *options, bd_noise_kind kind, double origin,
+                               double *numbers);
 
 /* The parts of the model table: in spec.c, */
 void bd_regression_parse(const bd_model *model, bd_fields *spec, void *options);

@@ -28,21 +28,23 @@ const char *bd_regression_conflict(const void *old_options, const void *new_opti
         return "intercept";
     if (old->terms != options->terms)
         return options->basis->size_key;
+    if (old->has_prior != options->has_prior)
+        return "prior";
     if (state->kind == BD_NOISE_UNSETTLED)
         return NULL;
     if (!isnan(options->origin) && options->origin != state->origin)
         return "origin";
     if (!same_prior(old, options))
         return "prior";
-    if (bd_regression_folds_prior(old, state->kind) != bd_regression_folds_prior(options, state->kind))
-        return "half_life";
     return bd_noise_conflict(&old->noise, &options->noise, state->kind);
 }
 
-void bd_regression_retune(const void *old_options, const void *options, void *state) {
-    (void)old_options;
-    if (((bd_regression *)state)->kind == BD_NOISE_UNSETTLED)
+void bd_regression_retune(const void *old_options, const void *options, void *stored) {
+    bd_regression *state = stored;
+    if (state->kind == BD_NOISE_UNSETTLED)
         bd_regression_init(options, state);
+    else if (!bd_regression_guided(old_options, state->kind))
+        bd_regression_renew_guide(options, state->kind, state->origin, state->numbers);
 }
 
 size_t bd_regression_components(const void *options) {
@@ -88,4 +90,6 @@ void bd_regression_transfer(const void *parsed, void *stored, bd_codec *codec) {
         bd_codec_require(codec, isfinite(state->numbers[i]));
     bd_factor factor = bd_regression_factor(options, state->numbers);
     bd_codec_require(codec, bd_factor_sound(&factor));
+    factor.entries = state->numbers + bd_regression_guide_at(options);
+    bd_codec_require(codec, !options->has_prior || bd_factor_sound(&factor));
 }

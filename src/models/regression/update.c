@@ -6,42 +6,13 @@
 enum {
     CENTRING_PERIOD = 64, /* readings */
     DOMINANCE = 1000,     /* a reading that outweighs all before it by this much becomes the centre */
-    MAX_NUMBERS = BD_MAX_ROW + BD_MAX_FACTOR,
+    MAX_NUMBERS = BD_MAX_ROW + 2 * BD_MAX_FACTOR,
 };
-
-static void shift_row(const bd_regression_options *options, const double *move, double *row) {
-    options->basis->shift(options, move, row);
-    row[options->terms] -= move[options->inputs] * row[0];
-}
 
 double bd_regression_origin(const bd_regression_options *options, const bd_regression *state,
                             const bd_reading *reading) {
     bool open = state->kind == BD_NOISE_UNSETTLED && isnan(options->origin);
     return open && !(reading->given & BD_KEY_T) ? reading->time_s : state->origin;
-}
-
-void bd_regression_coefficient(const bd_regression_options *options, const double *centre, double origin,
-                               size_t index, double *row) {
-    memset(row, 0, (options->terms + 1) * sizeof *row);
-    row[index] = 1;
-    /* With one regressor for each input, only the intercept depends on the centre. */
-    if (!options->intercept || (index > 0 && options->inputs + 1 == options->terms))
-        return;
-    double move[BD_MAX_ROW];
-    memcpy(move, centre, (options->inputs + 1) * sizeof *move);
-    move[0] -= origin;
-    shift_row(options, move, row);
-}
-
-void bd_regression_prior(const bd_regression_options *options, const double *centre, double origin,
-                         double *entries) {
-    for (size_t i = 0; i < options->terms; i++) {
-        double row[BD_MAX_ROW];
-        bd_regression_coefficient(options, centre, origin, i, row);
-        row[options->terms] += options->prior_mean[i];
-        bd_factor_set_row(options->terms, entries, i, row, 1 / options->prior_var[i]);
-    }
-    entries[bd_factor_size(options->terms) - 1] = 0;
 }
 
 /* Writes the same fit about another centre, which `moved` holds already. False where that overflows. */
@@ -52,7 +23,7 @@ static bool recentre(const bd_regression_options *options, const double *numbers
     bd_factor factor = bd_regression_factor(options, numbers);
     for (size_t i = 0; i <= options->terms; i++) {
         bd_factor_get_row(&factor, i, row);
-        shift_row(options, move, row);
+        bd_regression_shift(options, move, row);
         double pivot = factor.entries[bd_factor_pivot(options->terms, i)];
         bd_factor_set_row(options->terms, moved + options->inputs + 1, i, row, pivot);
     }
@@ -67,13 +38,15 @@ __attribute__((noinline)) static void centre_on_mean(const bd_regression_options
     for (size_t i = 0; i < options->inputs; i++)
         scratch[i] = state->numbers[i] + (i < factor.centred ? factor.entries[i + 1] : 0);
     scratch[options->inputs] = state->numbers[options->inputs] + factor.entries[options->terms];
-    if (recentre(options, state->numbers, scratch))
-        memcpy(state->numbers, scratch, bd_regression_numbers(options) * sizeof *scratch);
+    if (!recentre(options, state->numbers, scratch))
+        return;
+    memcpy(state->numbers, scratch, bd_regression_guide_at(options) * sizeof *scratch);
+    bd_regression_renew_guide(options, state->kind, state->origin, state->numbers);
 }
 
 typedef struct {
     const double *inputs;
-    double value, var, origin;
+    double value, var, weight, origin;
 } sample;
 
 /* Fills `numbers` with what the first reading, or a dominant one, is added to. False where that overflows. */
@@ -86,10 +59,9 @@ __attribute__((noinline)) static bool centre_on_sample(const bd_regression_optio
         memcpy(numbers, given->inputs, options->inputs * sizeof *numbers);
         numbers[options->inputs] = given->value;
     }
-    if (state->kind != BD_NOISE_UNSETTLED)
-        return recentre(options, state->numbers, numbers);
-    if (bd_regression_folds_prior(options, bd_noise_kind_of(given->var)))
-        bd_regression_prior(options, numbers, given->origin, numbers + options->inputs + 1);
+    if (state->kind != BD_NOISE_UNSETTLED && !recentre(options, state->numbers, numbers))
+        return false;
+    bd_regression_renew_guide(options, bd_noise_kind_of(given->var), given->origin, numbers);
     return true;
 }
 
@@ -97,6 +69,16 @@ static inline void make_row(const bd_regression_options *options, const sample *
                             double *row) {
     options->basis->expand(options, given->inputs, centre, row);
     row[options->terms] = given->value - centre[options->inputs];
+}
+
+/* Adds the sample to the factor that starts at `at` among the numbers, and writes that part of `next`. */
+static inline bd_rotation rotate(const bd_regression_options *options, const double *numbers, size_t at,
+                                 const sample *given, double fade, double *next) {
+    double row[BD_MAX_ROW];
+    make_row(options, given, numbers, row);
+    bd_factor factor = bd_regression_factor(options, numbers);
+    factor.entries = numbers + at;
+    return bd_factor_add(&factor, fade, row, given->weight, next + at);
 }
 
 /* A late reading is rotated in with less weight than it has, but is judged by its own variance. */
@@ -121,7 +103,9 @@ static inline void judge(const bd_regression_options *options, const bd_regressi
     }
     if (precision > 0)
         bd_outcome_set(outcome, rotation.residual * sqrt(precision), freedom);
-    if (fading.past < 1 && (precision <= 0 || rotation.rank < options->terms))
+    /* Fading can take the evidence away again, and a prior alone is ok until the noise has to be learned. */
+    bool at_risk = fading.past < 1 || state->kind == BD_NOISE_UNSETTLED || options->has_prior;
+    if (at_risk && (precision <= 0 || rotation.rank < options->terms))
         outcome->effects |= BD_EFFECT_STATUS;
 }
 
@@ -151,25 +135,27 @@ bool bd_regression_observe(const void *parsed, void *stored, const bd_reading *r
     if (!given.inputs || !bd_noise_admit(state->kind, given.var, error))
         return false;
     bd_fading fading = bd_fading_at(options->halvings_per_s, state->clock_s, reading->time_s);
-    double weight = given.var > 0 ? fading.reading / given.var : fading.reading;
+    given.weight = given.var > 0 ? fading.reading / given.var : fading.reading;
 
-    double next[MAX_NUMBERS], row[BD_MAX_ROW];
-    const size_t centres = options->inputs + 1;
+    double next[MAX_NUMBERS];
+    size_t factor_at = options->inputs + 1, end = bd_regression_guide_at(options);
     bool moves = state->kind == BD_NOISE_UNSETTLED ||
-                 (options->intercept && weight > DOMINANCE * fading.past * state->numbers[centres]);
+                 (options->intercept && given.weight > DOMINANCE * fading.past * state->numbers[factor_at]);
     if (moves && !centre_on_sample(options, state, &given, next))
         return refuse_overflow(error);
-    bd_factor factor = bd_regression_factor(options, moves ? next : state->numbers);
-    make_row(options, &given, factor.centre, row);
-    bd_rotation rotation = bd_factor_add(&factor, fading.past, row, weight, next + centres);
+    const double *numbers = moves ? next : state->numbers;
+    bd_rotation rotation = rotate(options, numbers, factor_at, &given, fading.past, next);
+    if (rotation.finite && bd_regression_guided(options, bd_noise_kind_of(given.var))) {
+        rotation = rotate(options, numbers, end, &given, 1, next);
+        end = bd_regression_numbers(options);
+    }
     if (!rotation.finite)
         return refuse_overflow(error);
 
     judge(options, state, &given, fading, rotation, outcome);
     note(state, &given, fading, reading->time_s);
-    size_t unchanged = moves ? 0 : centres;
-    memcpy(state->numbers + unchanged, next + unchanged,
-           (bd_regression_numbers(options) - unchanged) * sizeof *next);
+    size_t start = moves ? 0 : factor_at;
+    memcpy(state->numbers + start, next + start, (end - start) * sizeof *next);
     if (options->intercept && ++state->since_centring % CENTRING_PERIOD == 0)
         centre_on_mean(options, state, next);
     return true;
