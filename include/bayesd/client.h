@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
     /* Default: $BAYESD_CONTROL, $BAYESD_INGEST and $BAYESD_FEED, else the daemon's own defaults. */
     const char *control, *ingest, *feed;
-    /* For CURVE: this client's secret key file, and the daemon's public key or the file that holds it.
+    /* For CURVE: the files that hold this client's secret key and the daemon's public key.
      * Default: $BAYESD_KEY and $BAYESD_SERVER_KEY. */
     const char *key, *server_key;
     /* How long to wait for the daemon; INFINITY is allowed. Default: 3 s for a daemon that has never been
@@ -60,6 +60,9 @@ bool bayesd_close(bayesd_client *client, bayesd_error *error);
 
 /* Frees the client without a flush. Pending readings may or may not have been applied. */
 void bayesd_abandon(bayesd_client *client);
+
+/* Replaces the wait for a reply, a restart or a disk, as before a long refit. */
+void bayesd_set_timeout(bayesd_client *client, double timeout_s);
 
 const bayesd_error *bayesd_last_error(const bayesd_client *client);
 

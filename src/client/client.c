@@ -21,7 +21,16 @@ static bool load_keys(bd_dialer *dialer, const bayesd_options *options) {
     const char *server_key = setting(options->server_key, "BAYESD_SERVER_KEY", NULL);
     if (!key && !server_key)
         return true;
-    return bd_dialer_fail(dialer, BD_UNSUPPORTED, "keys are not supported yet");
+    if (!key || !server_key)
+        return bd_dialer_fail(dialer, BD_BAD_REQUEST,
+                              "a key and a server key go together, and the %s is missing",
+                              key ? "server key" : "key");
+    bd_error error = {0};
+    if (!bd_key_read_secret(key, &dialer->secret_key, &error) ||
+        !bd_key_read_public(server_key, &dialer->server_key, &error))
+        return bd_dialer_report(dialer, &error);
+    return zmq_curve_public(dialer->public_key.z85, dialer->secret_key.z85) == 0 ||
+           bd_dialer_fail(dialer, BD_UNSUPPORTED, "cannot use the key: %s", zmq_strerror(errno));
 }
 
 static bd_link link_to(bayesd_client *client, int type, const char *endpoint) {
@@ -107,6 +116,10 @@ bool bayesd_close(bayesd_client *client, bayesd_error *error) {
 void bayesd_abandon(bayesd_client *client) {
     if (client)
         release(client);
+}
+
+void bayesd_set_timeout(bayesd_client *client, double timeout_s) {
+    client->dialer.timeout_s = timeout_s;
 }
 
 const bayesd_error *bayesd_last_error(const bayesd_client *client) {

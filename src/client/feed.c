@@ -7,8 +7,11 @@
 
 bool bayesd_subscribe(bayesd_client *client, const char *topic) {
     bd_link *link = &client->feed;
-    if (!bd_link_connect(link))
+    /* Only the first waits for the daemon: ZeroMQ repeats subscriptions whenever it reconnects. */
+    if (!link->socket && !bd_link_connect(link)) {
+        bd_link_close(link);
         return false;
+    }
     return zmq_setsockopt(link->socket, ZMQ_SUBSCRIBE, topic, strlen(topic)) == 0 ||
            bd_dialer_fail(link->dialer, BD_BAD_REQUEST, "cannot subscribe: %s", zmq_strerror(errno));
 }

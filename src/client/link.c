@@ -43,8 +43,8 @@ static bool set(void *socket, int option, int value) {
     return zmq_setsockopt(socket, option, &value, sizeof value) == 0;
 }
 
-static bool set_key(void *socket, int option, const char *key) {
-    return zmq_setsockopt(socket, option, key, BD_KEY_TEXT_SIZE) == 0;
+static bool set_key(void *socket, int option, const bd_key *key) {
+    return zmq_setsockopt(socket, option, key->z85, sizeof key->z85) == 0;
 }
 
 static bool configure(bd_link *link) {
@@ -59,10 +59,10 @@ static bool configure(bd_link *link) {
         ok = ok && set(socket, ZMQ_SNDHWM, QUEUED_PUSHES) &&
              set(socket, ZMQ_SNDTIMEO, milliseconds(dialer->timeout_s)) &&
              set(socket, ZMQ_LINGER, milliseconds(dialer->timeout_s));
-    if (*dialer->secret_key)
-        ok = ok && set_key(socket, ZMQ_CURVE_SERVERKEY, dialer->server_key) &&
-             set_key(socket, ZMQ_CURVE_PUBLICKEY, dialer->public_key) &&
-             set_key(socket, ZMQ_CURVE_SECRETKEY, dialer->secret_key);
+    if (*dialer->secret_key.z85)
+        ok = ok && set_key(socket, ZMQ_CURVE_SERVERKEY, &dialer->server_key) &&
+             set_key(socket, ZMQ_CURVE_PUBLICKEY, &dialer->public_key) &&
+             set_key(socket, ZMQ_CURVE_SECRETKEY, &dialer->secret_key);
     return ok;
 }
 
@@ -100,7 +100,7 @@ void bd_link_close(bd_link *link) {
 }
 
 static const char *handshake_advice(const bd_link *link) {
-    return *link->dialer->secret_key
+    return *link->dialer->secret_key.z85
                ? "check the endpoint and the server key, and that the daemon uses keys"
                : "check the endpoint; a daemon that uses keys needs a key and a server key from its clients";
 }
@@ -108,7 +108,7 @@ static const char *handshake_advice(const bd_link *link) {
 static bd_link_event fail_handshake(bd_link *link, uint16_t event) {
     if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH)
         bd_dialer_fail(link->dialer, BD_FORBIDDEN, "the daemon at %s does not allow the key %s",
-                       link->endpoint, link->dialer->public_key);
+                       link->endpoint, link->dialer->public_key.z85);
     else
         bd_dialer_fail(link->dialer, BD_FORBIDDEN, "the handshake with %s failed: %s", link->endpoint,
                        handshake_advice(link));

@@ -4,17 +4,14 @@
 
 #include "bayesd/client.h"
 
-#include "base/error.h"
+#include "wire/keys.h"
 
 #include <zmq.h>
-
-enum { BD_KEY_TEXT_SIZE = 41 }; /* Z85, with its terminator */
 
 /* What a client's links share. */
 typedef struct {
     void *context;
-    char secret_key[BD_KEY_TEXT_SIZE], public_key[BD_KEY_TEXT_SIZE]; /* empty: no CURVE */
-    char server_key[BD_KEY_TEXT_SIZE];
+    bd_key secret_key, public_key, server_key; /* empty: no CURVE */
     double first_contact_s, timeout_s;
     bool reached;    /* whether any link has ever connected */
     unsigned opened; /* sockets so far, to name their monitors */

@@ -17,7 +17,7 @@ const ctl_option ctl_connection_options[] = {
     {"ingest", "ENDPOINT", "default: $BAYESD_INGEST, or tcp://127.0.0.1:7750"},
     {"feed", "ENDPOINT", "default: $BAYESD_FEED, or tcp://127.0.0.1:7751"},
     {"key", "FILE", "this client's secret key (default: $BAYESD_KEY)"},
-    {"server-key", "KEY", "the daemon's public key, or its file (default: $BAYESD_SERVER_KEY)"},
+    {"server-key", "FILE", "the daemon's public key (default: $BAYESD_SERVER_KEY)"},
     {"timeout", "SECONDS",
      "how long to wait for the daemon; inf is for ever (default: 3 to reach it, then 60)"},
     {0},

@@ -1,5 +1,7 @@
 #include "bayesctl/command.h"
 
+#include "bayesctl/output.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <signal.h>
@@ -73,10 +75,19 @@ bool ctl_client_failed(ctl_call *call) {
     return bd_fail(&call->error, BD_UNAVAILABLE, "%s", bayesd_last_error(call->client)->message);
 }
 
+bool ctl_client_error_is(const ctl_call *call, bd_code code) {
+    return strcmp(bayesd_last_error(call->client)->code, bd_code_name(code)) == 0;
+}
+
 bd_writer *ctl_request(ctl_call *call, const char *op) {
     bd_writer_clear(&call->request);
     bd_put_map(&call->request, NULL);
     bd_put_string(&call->request, "op", op);
+    return &call->request;
+}
+
+bd_writer *ctl_request_about(ctl_call *call, const char *op) {
+    bd_put_string(ctl_request(call, op), "name", call->arguments[0]);
     return &call->request;
 }
 
@@ -95,6 +106,15 @@ static bool ask(ctl_call *call) {
 
 const msgpack_object *ctl_ask(ctl_call *call) {
     return ask(call) ? &call->reply.root : NULL;
+}
+
+bool ctl_show(ctl_call *call, void (*print)(const msgpack_object *reply)) {
+    const msgpack_object *reply = ctl_ask(call);
+    if (reply && call->json)
+        ctl_print_json(reply);
+    else if (reply && print)
+        print(reply);
+    return reply != NULL;
 }
 
 static volatile sig_atomic_t stopping;

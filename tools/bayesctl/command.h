@@ -77,11 +77,19 @@ bayesd_client *ctl_client(ctl_call *call);
 /* Makes the client's last error the call's, and returns false. */
 bool ctl_client_failed(ctl_call *call);
 
+bool ctl_client_error_is(const ctl_call *call, bd_code code);
+
 /* Starts a request: put its other keys into the writer, then call ctl_ask(). */
 bd_writer *ctl_request(ctl_call *call, const char *op);
 
+/* The same, with the first argument as its `name`. */
+bd_writer *ctl_request_about(ctl_call *call, const char *op);
+
 /* The reply, which lasts until the next one. NULL on failure, and on a refusal. */
 const msgpack_object *ctl_ask(ctl_call *call);
+
+/* Asks, and prints the reply: as JSON for --json, else with `print`, which may be NULL. */
+bool ctl_show(ctl_call *call, void (*print)(const msgpack_object *reply));
 
 /* From now on the first SIGINT or SIGTERM only makes ctl_stopping() true, and interrupts a blocked read. */
 void ctl_catch_stop(void);

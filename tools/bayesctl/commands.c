@@ -5,6 +5,19 @@
 #define COMMANDS(X) \
     X(backup) \
     X(keygen) \
+    X(push) \
+    X(mqtt) \
+    X(get) \
+    X(list) \
+    X(watch) \
+    X(predict) \
+    X(draws) \
+    X(refit) \
+    X(define) \
+    X(templates) \
+    X(reset) \
+    X(delete) \
+    X(stats) \
     X(help) \
     /* end */
 // clang-format on
