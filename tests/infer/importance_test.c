@@ -1,5 +1,6 @@
 #include "infer/importance.h"
 
+#include "infer/tail.h"
 #include "support/densities.h"
 
 #include <criterion/criterion.h>
@@ -55,4 +56,22 @@ Test(importance, is_worth_nothing_outside_the_support_or_once_cancelled) {
     objective.cancel = &CANCELLED;
     bd_importance cancelled = weigh(&objective, laplace, 1);
     cr_expect(cancelled.effective_size == 0 && cancelled.evaluations == 0);
+}
+
+/* One part in a thousand of the mass lies far out, and holds nearly all the variance of exp(x). */
+static double two_lognormals(void *context, const double *x, double *gradient, bd_matrix *hessian) {
+    (void)context, (void)gradient, (void)hessian;
+    return -log(0.999 * exp(-x[0] * x[0] / 0.18) / 0.3 + 0.001 * exp(-pow(x[0] - 2, 2) / 2));
+}
+
+Test(importance, refining_the_tail_finds_the_variance_that_few_draws_reach) {
+    bd_objective objective = {.dim = 1, .cost = two_lognormals};
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        weigh(&objective, (bd_gaussian){.dim = 1, .factor = bd_matrix_diagonal(1, 0.3)}, seed);
+        cr_assert(bd_refine_tail(&objective, 0, &(bd_random){seed}, &draws));
+        double square = 0;
+        for (size_t i = 0; i < draws.count; i++)
+            square += draws.weights[i] > 0 ? draws.weights[i] * exp(2 * draws.points[i][0]) : 0;
+        cr_expect_float_eq(square, 0.999 * exp(0.18) + 0.001 * exp(6), 0.04, "%g", square);
+    }
 }
