@@ -19,10 +19,11 @@ bd_calendar bd_calendar_parse(bd_fields *spec, const char *key) {
         if (bd_text_is(bd_object_text(given), units[unit].name))
             return (bd_calendar){.unit = unit, .length_s = units[unit].length_s};
     double length_s = bd_object_number(given);
-    if (length_s >= SHORTEST_S && isfinite(length_s))
+    if (length_s >= SHORTEST_S && length_s <= BD_LONGEST_S)
         return (bd_calendar){.unit = BD_SECONDS, .length_s = length_s};
     if (given)
-        bd_fields_fail(spec, "%s must be day, month, year or a number of seconds from %g", key, SHORTEST_S);
+        bd_fields_fail(spec, "%s must be day, month, year or a number of seconds from %g to %g", key,
+                       SHORTEST_S, BD_LONGEST_S);
     return (bd_calendar){0};
 }
 

@@ -4,6 +4,8 @@
 
 #include "wire/fields.h"
 
+#define BD_LONGEST_S 1e12 /* of a block, or of a gap within a cluster */
+
 typedef enum { BD_NO_BLOCKS, BD_SECONDS, BD_DAYS, BD_MONTHS, BD_YEARS } bd_block_unit;
 
 typedef struct {

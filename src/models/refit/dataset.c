@@ -7,6 +7,8 @@
 
 enum { WIDEST_VECTOR = 8, FEW = 64 /* samples that a frame and a start are made from */ };
 
+#define LOG_ROUNDING 1e-13 /* how much, relatively, folding through its log can alter a sample */
+
 /* Newest first, so that a window can stop. The newest block is still open. */
 static bool gather_groups(bd_dataset *data, const bd_record *record, const bd_refit_options *options) {
     size_t count = bd_group_count(&record->groups);
@@ -46,7 +48,8 @@ static bool gather(bd_dataset *data, bd_record *record, const bd_refit_options *
         bd_queue_push(&data->weight, 1);
     for (size_t i = 0; i < folded; i++) {
         bd_point point = bd_digest_point(&record->folded, i);
-        add_point(data, bd_family_is_positive(options->family) ? exp(point.x) : point.x, point.weight);
+        if (point.weight > 0)
+            add_point(data, bd_family_is_positive(options->family) ? exp(point.x) : point.x, point.weight);
     }
     const double *x = bd_queue_front(&data->x);
     while (data->x.size % WIDEST_VECTOR != 0)
@@ -78,7 +81,7 @@ BD_KERNEL static void find_range(bd_dataset *data) {
 static size_t pick_few(const bd_dataset *data, double *few) {
     const bd_samples *samples = &data->samples;
     size_t count = samples->total < FEW ? (size_t)samples->total : FEW, next = 0;
-    bool even = samples->total == (double)data->exact;
+    bool even = bd_dataset_is_exact(data);
     double covered = 0;
     for (size_t i = 0; i < count; i++) {
         double place = ((double)i + 0.5) * samples->total / (double)count;
@@ -106,10 +109,10 @@ static bd_frame choose_frame(const double *few, size_t count, const bd_refit_opt
     double median = few[count / 2], range = few[count - 1] - few[0],
            gap = few[3 * count / 4] - few[count / 4];
     bool positive = bd_family_is_positive(options->family);
-    if (!(range >= DBL_MIN))
+    if (!(range >= DBL_MIN) || (positive && range < LOG_ROUNDING * median))
         return (bd_frame){positive ? 0 : median, prior_scale(options)};
     if (positive)
-        return (bd_frame){0, fmax(median, DBL_MIN)};
+        return (bd_frame){0, fmin(fmax(median, DBL_MIN), BD_LARGEST_SAMPLE)};
     return (bd_frame){median, gap >= DBL_MIN ? gap : range};
 }
 

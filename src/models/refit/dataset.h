@@ -24,6 +24,11 @@ typedef struct {
 /* Takes the values out of the record. False: out of memory. */
 bool bd_dataset_build(bd_dataset *data, bd_record *record, const bd_refit_options *options);
 
+/* Whether no sample was folded. */
+static inline bool bd_dataset_is_exact(const bd_dataset *data) {
+    return data->samples.total == (double)data->exact;
+}
+
 /* All points that have weight, ascending; the caller frees them. NULL: out of memory. */
 bd_point *bd_dataset_sorted(const bd_dataset *data, size_t *count);
 

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { BATCH = 256, FEWEST_BATCHES = 8 };
+enum { BATCH = 256 };
 
 /* A spread of the samples says nothing of a positive family's scale, so that one takes its own start. */
 static bd_belief empirical_belief(const bd_family *family, size_t i, const bd_statistics *all,
@@ -113,8 +113,7 @@ bd_samples bd_density_thin(const bd_density *density, size_t first, size_t strid
 
 /* Folded samples differ too much in weight to be split evenly, and then there are no batches. */
 static size_t batch_count(const bd_density *density) {
-    size_t count = density->data->exact / BATCH;
-    return count >= FEWEST_BATCHES && density->samples.total == (double)density->data->exact ? count : 0;
+    return bd_dataset_is_exact(density->data) ? density->data->exact / BATCH : 0;
 }
 
 /* Batches interleave, so that sorted or drifting samples give each a fair share. */

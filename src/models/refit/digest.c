@@ -5,7 +5,7 @@
 /* Any two neighbours together are over the size limit, which leaves room for fewer than this. */
 enum { MAX_CLUSTERS = 2048 };
 
-#define TAIL_SHARE 0.25        /* of the samples beyond it, the most that a cluster holds */
+#define TAIL_SHARE (1.0 / 8)   /* of the samples beyond it, the most that a cluster holds */
 #define TOTAL_SHARE (1.0 / 64) /* and of all samples */
 
 typedef struct {
@@ -84,9 +84,11 @@ size_t bd_digest_point_count(const bd_digest *digest) {
 /* Two-point Gaussian quadrature: in standard deviations, the points' product is -1 and their sum the skew. */
 bd_point bd_digest_point(const bd_digest *digest, size_t index) {
     const cluster *source = (const cluster *)bd_queue_front(&digest->clusters) + index / 2;
+    if (source->variance == 0)
+        return (bd_point){source->mean, index % 2 ? 0 : source->count};
     double sd = sqrt(source->variance), skew = source->third / source->variance / sd;
     if (!(fabs(skew) <= sqrt(source->count)))
-        skew = 0; /* no samples have such a skew: there is no spread, or it is lost in rounding */
+        skew = 0; /* no samples have such a skew: it is lost in rounding */
     double offset = skew / 2 + (index % 2 ? 1 : -1) * sqrt(1 + skew * skew / 4);
     return (bd_point){source->mean + sd * offset, source->count / (1 + offset * offset)};
 }
@@ -97,7 +99,9 @@ void bd_digest_transfer(bd_digest *digest, bd_codec *codec) {
         return;
     const cluster *clusters = bd_queue_front(&digest->clusters);
     for (size_t i = 0; i < cluster_count(digest); i++) {
-        bd_codec_require(codec, clusters[i].count >= 1 && clusters[i].variance >= 0);
+        bd_codec_require(codec, clusters[i].count >= 1 && fabs(clusters[i].mean) <= BD_LARGEST_SAMPLE);
+        bd_codec_require(codec, clusters[i].variance >= 0 &&
+                                    clusters[i].variance <= BD_LARGEST_SAMPLE * BD_LARGEST_SAMPLE);
         digest->total += clusters[i].count;
     }
     bd_codec_require(codec, digest->total < 0x1p60);

@@ -1,6 +1,7 @@
 #include "models/refit/forms.h"
 
 #include "infer/profile.h"
+#include "math/special.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,17 +22,21 @@ static double distance(const bd_gauge *gauge, double value) {
 
 /* `values` holds the quantity at each draw, standardised, with any log undone. */
 static bool form_of_draws(const bd_draws *draws, const double *values, const bd_gauge *gauge,
-                          bd_marginal *form) {
-    double quantiles[3], mean = 0;
-    if (!bd_draws_quantiles(draws, values, 3, (const double[]){0.025, 0.5, 0.975}, quantiles))
+                          bd_marginal *form, double *knots) {
+    double probabilities[BD_KNOTS], mean = 0;
+    for (size_t k = 0; k < BD_KNOTS; k++)
+        probabilities[k] = bd_normal_cdf(bd_knot_deviates[k]);
+    if (!bd_draws_quantiles(draws, values, BD_KNOTS, probabilities, knots))
         return false;
+    for (size_t k = 0; k < BD_KNOTS; k++)
+        knots[k] = distance(gauge, knots[k]);
     for (size_t i = 0; i < draws->count; i++)
         mean += draws->weights[i] > 0 ? draws->weights[i] * values[i] : 0;
     *form =
         (bd_marginal){.mean = distance(gauge, mean),
-                      .lower = distance(gauge, quantiles[0]),
-                      .median = distance(gauge, quantiles[1]),
-                      .upper = distance(gauge, quantiles[2]),
+                      .lower = knots[1],
+                      .median = knots[BD_KNOTS / 2],
+                      .upper = knots[BD_KNOTS - 2],
                       .sd = bd_draws_sd(draws, values) / (gauge->sd * (gauge->is_log ? exp(gauge->at) : 1))};
     return true;
 }
@@ -52,7 +57,7 @@ static bool components_of_draws(bd_fit *fit, double *values) {
         for (size_t k = 0; k < listed.count; k++)
             values[k] = listed.points[k][i] =
                 gauge.is_log ? exp(fit->draws.points[k][i]) : fit->draws.points[k][i];
-        done = form_of_draws(&listed, values, &gauge, &fit->posterior.components[i]);
+        done = form_of_draws(&listed, values, &gauge, &fit->posterior.components[i], fit->posterior.knots[i]);
     }
     if (done) {
         double mean[BD_MAX_DIM];
@@ -72,6 +77,8 @@ static void components_of_anchor(bd_fit *fit) {
     bool valid = posterior->verdict != BD_FIT_NONREGULAR;
     for (size_t i = 0; i < fit->density.dim; i++) {
         posterior->components[i] = valid ? SYMMETRIC : MODE_ALONE;
+        for (size_t k = 0; k < BD_KNOTS; k++)
+            posterior->knots[i][k] = valid ? bd_knot_deviates[k] : NAN;
         if (!valid || is_at_mode(fit) || !bd_kind_is_positive(parameters[i].kind))
             continue;
         double variance = covariance.at[i][i];
@@ -94,7 +101,8 @@ static bool level_of_draws(bd_fit *fit, const bd_level *level, const bd_gauge *g
         double value = fit->draws.weights[k] > 0 ? bd_level_value(level, x) : 0;
         values[k] = gauge->is_log ? exp(value) : value;
     }
-    return form_of_draws(&fit->draws, values, gauge, form);
+    double knots[BD_KNOTS];
+    return form_of_draws(&fit->draws, values, gauge, form, knots);
 }
 
 /* The bounds are the level's values at the two ends of the Gaussian's axis along which it grows fastest. */

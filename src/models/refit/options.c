@@ -47,6 +47,8 @@ static void parse_excesses(bd_fields *spec, bd_refit_options *options) {
     options->per_period = bd_field_number(spec, "per_period", BD_POSITIVE, 0);
     if (options->period.unit != BD_NO_BLOCKS && options->per_period > 0)
         bd_fields_fail(spec, "give period or per_period, not both");
+    if (options->decluster_s > BD_LONGEST_S)
+        bd_fields_fail(spec, "decluster must be at most %g", BD_LONGEST_S);
     if (fabs(options->threshold) > 1e100)
         bd_fields_fail(spec, "threshold must be within +-1e100");
 }

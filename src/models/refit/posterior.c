@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+const double bd_knot_deviates[BD_KNOTS] = {-2.6, -BD_Z_95, -1.4, -0.7, 0, 0.7, 1.4, BD_Z_95, 2.6};
+
 static const bd_marginal UNKNOWN = {NAN, NAN, NAN, NAN, INFINITY};
 
 bd_mode bd_posterior_anchor(const bd_posterior *posterior, size_t dim) {
@@ -98,20 +100,21 @@ bd_marginal bd_posterior_level(const bd_posterior *posterior, const bd_refit_opt
     return read_form(&gauge, (const bd_marginal *)bd_queue_front(&posterior->levels) + index);
 }
 
-/* By the shifted lognormal that has the form's median and both of its bounds. */
+/* The normal deviate is linear between the knots, and beyond them. */
 double bd_posterior_cdf(const bd_posterior *posterior, const bd_refit_options *options, size_t component,
                         double limit) {
     bd_marginal instead;
     if (!is_anchored(posterior, options, component, &instead))
         return NAN;
     bd_gauge gauge = bd_posterior_gauge(posterior, options, component);
-    const bd_marginal *form = &posterior->components[component];
+    const double *knots = posterior->knots[component];
     double value = (limit - gauge.line.offset) / gauge.line.slope;
-    double distance = ((gauge.is_log ? log(fmax(value, 0)) : value) - gauge.at) / gauge.sd;
-    double above = form->upper - form->median, skew = above / (form->median - form->lower) - 1;
-    skew = fabs(skew) < 1e-12 ? 1e-12 : skew;
-    double growth = skew * (distance - form->median) / above;
-    double z = BD_Z_95 * log1p(growth < -1 ? -1 : growth) / log1p(skew);
+    double distance = ((gauge.is_log ? log(value < 0 ? 0 : value) : value) - gauge.at) / gauge.sd;
+    size_t k = 1;
+    while (k + 1 < BD_KNOTS && knots[k] < distance)
+        k++;
+    double slope = (bd_knot_deviates[k] - bd_knot_deviates[k - 1]) / (knots[k] - knots[k - 1]);
+    double z = bd_knot_deviates[k] + slope * (distance - knots[k]);
     return bd_normal_cdf(gauge.line.slope < 0 ? -z : z);
 }
 
@@ -224,6 +227,7 @@ void bd_posterior_transfer(bd_posterior *posterior, const bd_refit_options *opti
         bd_codec_f64s(codec, posterior->covariance.at[i], count);
         bd_codec_f64s(codec, posterior->correlation.at[i], count);
         transfer_form(&posterior->components[i], codec);
+        bd_codec_f64s(codec, posterior->knots[i], BD_KNOTS);
     }
     transfer_levels(&posterior->levels, codec);
 }

@@ -13,6 +13,10 @@
 
 #define BD_Z_95 1.959963984540054
 
+/* Each parameter's quantile is kept at these normal deviates, for its cdf. */
+enum { BD_KNOTS = 9 };
+extern const double bd_knot_deviates[BD_KNOTS];
+
 /* How a fit ended. The values are part of the stored format. */
 typedef enum {
     BD_FIT_AWAITED,
@@ -59,6 +63,7 @@ typedef struct {
     double at[BD_MAX_DIM];
     bd_matrix covariance;
     bd_marginal components[BD_MAX_PARAMETERS]; /* forms */
+    double knots[BD_MAX_PARAMETERS][BD_KNOTS]; /* distances, as in a form */
     bd_matrix correlation;                     /* of the parameters as listed */
     bd_queue levels;                           /* forms, as bd_level_at() counts; or none */
     double steps;                              /* since the fit */

@@ -142,7 +142,7 @@ static void add_to_cluster(bd_record *record, const bd_refit_options *options, b
     double time_s = one.reach.start_s, gap_s = options->decluster_s;
     size_t count = held(record), index = bd_groups_find(&record->groups, time_s);
     if (gap_s > 0)
-        one.reach = (bd_stretch){time_s - gap_s, nextafter(time_s + gap_s, 0x1p1023)};
+        one.reach = (bd_stretch){time_s - gap_s, nextafter(time_s + gap_s, INFINITY)};
     intake->outdates = true;
     if (bd_groups_reach(&record->groups, index, time_s)) {
         join_cluster(record, index, &one, time_s, intake);
@@ -177,18 +177,18 @@ bool bd_record_add(bd_record *record, const bd_refit_options *options, const bd_
     double sample = options->sign * (reading->value - options->threshold), time_s = reading->time_s;
     if (options->family->sampling == BD_SAMPLE_POSITIVE && !(sample > 0))
         return bd_fail(error, BD_BAD_READING, "value must be above 0 for this model, and is %g", sample);
-    bool is_sample = options->family->sampling != BD_SAMPLE_EXCESSES || sample > 0;
+    bool counts = options->family->sampling != BD_SAMPLE_EXCESSES || sample > 0;
     bool too_late = record->retired > 0 && time_s < record->horizon_s;
     if (too_late && options->window > 0)
         return true;
-    if (too_late && is_sample)
+    if (too_late && counts)
         return bd_fail(
             error, BD_BAD_READING,
             "time lies among samples that are folded already; send readings in order, or raise keep");
-    if (is_sample && !make_room(record, options, error))
+    if (counts && !make_room(record, options, error))
         return false;
     count_reading(record, time_s);
-    if (!is_sample)
+    if (!counts)
         return true;
     record->excesses++;
     bd_group one = {{time_s, time_s}, sample, 1, (double)record->readings};
@@ -249,20 +249,22 @@ bool bd_record_copy(const bd_record *record, bd_record *copy) {
            bd_queue_copy(&record->folded.clusters, &copy->folded.clusters);
 }
 
+static bool is_sample(const bd_refit_options *options, double value) {
+    return fabs(value) <= BD_LARGEST_SAMPLE && (value > 0 || !bd_family_is_positive(options->family));
+}
+
 static bool is_sound(const bd_record *record, const bd_refit_options *options) {
-    double least = bd_family_is_positive(options->family) ? 0 : -INFINITY;
     const double *values = bd_queue_front(&record->values);
     for (size_t i = 0; i < record->values.size; i++)
-        if (values[i] <= least)
+        if (!is_sample(options, values[i]))
             return false;
     for (size_t i = 0; i < bd_group_count(&record->groups); i++) {
         const bd_group *group = bd_group_at(&record->groups, i);
-        if (group->largest <= least || group->members < 1 ||
-            (i > 0 && group->reach.end_s < group[-1].reach.end_s))
+        if (!is_sample(options, group->largest) || group->members < 1 || group->members > 0x1p60 ||
+            group->reach.start_s > group->reach.end_s)
             return false;
     }
-    return (record->readings > 0 || bd_record_size(record) == 0) && record->readings < INT64_MAX &&
-           record->excluded < INT64_MAX / 2 &&
+    return (record->readings > 0 || bd_record_size(record) == 0) && record->excluded < INT64_MAX / 2 &&
            isfinite(record->horizon_s + record->first_s + record->last_s + record->uncounted +
                     record->excesses);
 }

@@ -138,7 +138,7 @@ static bd_search rehearse(bd_density *density, point start) {
 
 static bd_search search_from_first_start(bd_density *density) {
     point start = first_start(density);
-    if (density->data->exact >= REHEARSAL && density->samples.total == (double)density->data->exact) {
+    if (density->data->exact >= REHEARSAL && bd_dataset_is_exact(density->data)) {
         bd_search rough = rehearse(density, start);
         if (rough.status == BD_STATUS_OK)
             memcpy(start.u, rough.mode.x, sizeof start.u);
