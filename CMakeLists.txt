@@ -51,6 +51,7 @@ endfunction()
 
 bayesd_layer(base m ${UNISTRING_LIBRARY})
 bayesd_layer(wire bd_base ${MSGPACK_LIBRARY} PkgConfig::JANSSON)
+include(src/wire/json.cmake)
 include(src/client/client.cmake OPTIONAL)
 
 if(BAYESD_PROGRAMS)

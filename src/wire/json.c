@@ -35,17 +35,6 @@ bool bd_put_json(bd_writer *writer, const char *key, const json_t *value, bd_err
     return true;
 }
 
-bool bd_put_json_text(bd_writer *writer, const char *key, bd_text text, bd_error *error) {
-    json_error_t syntax;
-    json_t *value = json_loadb(text.data, text.size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &syntax);
-    if (!value)
-        return bd_fail(error, BD_BAD_REQUEST, "bad JSON at line %d, column %d: %s", syntax.line,
-                       syntax.column, syntax.text);
-    bool ok = bd_put_json(writer, key, value, error);
-    json_decref(value);
-    return ok;
-}
-
 // NOLINTNEXTLINE(misc-no-recursion): a document's depth is bounded
 json_t *bd_object_to_json(const msgpack_object *object) {
     json_t *json = NULL;

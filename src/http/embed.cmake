@@ -1,0 +1,16 @@
+# Writes OUTPUT, a C file that defines bd_assets from FILES, each under its path within FOLDER.
+set(type.html "text/html; charset=utf-8")
+set(type.css "text/css; charset=utf-8")
+set(type.js "text/javascript; charset=utf-8")
+set(type.svg "image/svg+xml")
+
+set(source "#include \"http/assets.h\"\n\nconst bd_asset bd_assets[] = {\n")
+foreach(file ${FILES})
+    file(RELATIVE_PATH path ${FOLDER} ${file})
+    cmake_path(GET file EXTENSION LAST_ONLY extension)
+    file(SIZE ${file} size)
+    file(READ ${file} hex HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+    string(APPEND source "{\"/${path}\", \"${type${extension}}\", ${size}, (const unsigned char[]){${bytes}}},\n")
+endforeach()
+file(WRITE ${OUTPUT} "${source}{0},\n};\n")

@@ -1,0 +1,117 @@
+#include "http/link.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <zmq.h>
+
+enum { STOP_CHECK_MS = 100, PAGE_SUMMARIES = 1000 };
+
+static bool fail_socket(bd_error *error) {
+    return bd_fail(error, BD_UNAVAILABLE, "cannot reach the engine: %s", zmq_strerror(errno));
+}
+
+static bool open_socket(bd_link *link, bd_error *error) {
+    int linger_ms = 0;
+    int wait_ms = STOP_CHECK_MS;
+    link->socket = zmq_socket(link->zmq_context, ZMQ_DEALER);
+    return (link->socket && zmq_setsockopt(link->socket, ZMQ_LINGER, &linger_ms, sizeof linger_ms) == 0 &&
+            zmq_setsockopt(link->socket, ZMQ_RCVTIMEO, &wait_ms, sizeof wait_ms) == 0 &&
+            zmq_connect(link->socket, "inproc://control") == 0) ||
+           fail_socket(error);
+}
+
+static void free_sent(void *bytes, void *hint) {
+    (void)hint;
+    free(bytes);
+}
+
+/* Hands the bytes over without a copy. */
+static bool send_bytes(bd_link *link, bd_buffer *bytes, bd_error *error) {
+    zmq_msg_t message;
+    if (bytes->failed || zmq_msg_init_data(&message, bytes->data, bytes->size, free_sent, NULL) != 0)
+        return bd_fail_memory(error);
+    *bytes = (bd_buffer){0};
+    bool ok = zmq_msg_send(&message, link->socket, ZMQ_DONTWAIT) >= 0 || fail_socket(error);
+    zmq_msg_close(&message);
+    return ok;
+}
+
+static bool receive_bytes(bd_link *link, bd_buffer *bytes, bd_error *error) {
+    zmq_msg_t message;
+    zmq_msg_init(&message);
+    bool ok = true;
+    while (ok && zmq_msg_recv(&message, link->socket, 0) < 0) {
+        if (errno != EAGAIN && errno != EINTR)
+            ok = fail_socket(error);
+        else if (*link->stopping)
+            ok = bd_fail(error, BD_UNAVAILABLE, "the daemon is stopping");
+    }
+    bd_buffer_clear(bytes);
+    ok = ok &&
+         (bd_buffer_append(bytes, zmq_msg_data(&message), zmq_msg_size(&message)) || bd_fail_memory(error));
+    zmq_msg_close(&message);
+    return ok;
+}
+
+bool bd_link_ask(bd_link *link, bd_writer *request, bd_reply *reply, bd_error *error) {
+    bool ok = (link->socket || open_socket(link, error)) && send_bytes(link, &request->bytes, error) &&
+              receive_bytes(link, &reply->bytes, error);
+    bd_writer_free(request);
+    if (!ok)
+        bd_link_close(link); /* or a late reply would answer the next request */
+    return ok && bd_document_parse(&reply->document, reply->bytes.data, reply->bytes.size, error);
+}
+
+bool bd_link_require(bd_link *link, bd_writer *request, bd_reply *reply, bd_error *error) {
+    if (!bd_link_ask(link, request, reply, error))
+        return false;
+    bd_code code = bd_reply_code(reply);
+    bd_text message = bd_object_text(bd_object_get(&reply->document.root, "error"));
+    return code == BD_NO_ERROR || bd_fail(error, code, "%.*s", (int)message.size, message.data);
+}
+
+void bd_link_close(bd_link *link) {
+    if (link->socket)
+        zmq_close(link->socket);
+    link->socket = NULL;
+}
+
+bd_writer bd_request_begin(const char *op) {
+    bd_writer request = {0};
+    bd_put_map(&request, NULL);
+    bd_put_string(&request, "op", op);
+    return request;
+}
+
+bd_code bd_reply_code(const bd_reply *reply) {
+    if (bd_object_true(bd_object_get(&reply->document.root, "ok")))
+        return BD_NO_ERROR;
+    bd_text name = bd_object_text(bd_object_get(&reply->document.root, "code"));
+    bd_code code = BD_BAD_FRAME;
+    while (code < BD_UNAVAILABLE && !bd_text_is(name, bd_code_name(code)))
+        code++;
+    return code;
+}
+
+void bd_reply_free(bd_reply *reply) {
+    bd_buffer_free(&reply->bytes);
+    bd_document_free(&reply->document);
+}
+
+const msgpack_object *bd_pager_next(bd_pager *pager, bd_link *link, bd_reply *reply, bd_error *error) {
+    bd_writer request = bd_request_begin("list");
+    if (pager->prefix[0])
+        bd_put_string(&request, "prefix", pager->prefix);
+    if (pager->after[0])
+        bd_put_string(&request, "after", pager->after);
+    bd_put_integer(&request, "limit", PAGE_SUMMARIES);
+    bd_put_end(&request);
+    if (!bd_link_require(link, &request, reply, error))
+        return NULL;
+    bd_text next = bd_object_text(bd_object_get(&reply->document.root, "next"));
+    pager->finished = !next.data;
+    if (next.data)
+        snprintf(pager->after, sizeof pager->after, "%.*s", BD_TEXT_ARGS(next));
+    return bd_object_get(&reply->document.root, "parameters");
+}
