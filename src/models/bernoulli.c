@@ -19,7 +19,7 @@ static inline chances chances_of(const bd_counts_options *options, const bd_coun
     return (chances){beta.events * share, beta.against * share, size};
 }
 
-static void score_one(chances odds, double successes, double jitter, bd_outcome *outcome) {
+static inline void score_one(chances odds, double successes, double jitter, bd_outcome *outcome) {
     /* Indexed, because a branch on a coin's outcome cannot be predicted. */
     const double chance[] = {odds.failure, odds.success}, gap[] = {-odds.success, odds.failure};
     int seen = (int)successes;
@@ -42,25 +42,23 @@ static void score_many(chances odds, bd_tally seen, double jitter, bd_outcome *o
     outcome->score = sign * bd_count_score(forecast, count, jitter);
 }
 
-static inline void absorb(const bd_counts_options *options, bd_counts *counts, bd_tally seen, double time_s,
+__attribute__((always_inline)) static inline void absorb(const bd_counts_options *options, bd_counts *counts, double successes, double trials, double time_s,
                           bd_outcome *outcome) {
+    bd_tally seen = {successes, trials - successes};
     double weight = bd_counts_advance(options, counts, time_s);
     chances odds = chances_of(options, counts);
     double jitter = bd_counts_jitter(counts);
     bd_counts_add(counts, seen, weight);
-    if (seen.events + seen.against == 1)
-        score_one(odds, seen.events, jitter, outcome);
+    if (trials == 1)
+        score_one(odds, successes, jitter, outcome);
     else
         score_many(odds, seen, jitter, outcome);
 }
 
 /* Under `cumulative` the counters are the successes and the trials. */
-__attribute__((noinline)) static bool observe_counters(const bd_counts_options *options, bd_counts *counts,
+static bool observe_counters(const bd_counts_options *options, bd_counts *counts,
                                                        const bd_reading *reading, bd_outcome *outcome,
                                                        bd_error *error) {
-    if (!(reading->given & BD_KEY_TRIALS))
-        return bd_fail(error, BD_BAD_READING,
-                       "a cumulative bernoulli needs trials, the counter of all trials");
     bd_tally counters = {reading->value, reading->trials};
     bd_counters_move move = bd_counters_compare(counts, counters, reading->time_s);
     if (move == BD_COUNTERS_LATE) {
@@ -74,31 +72,42 @@ __attribute__((noinline)) static bool observe_counters(const bd_counts_options *
     if (move == BD_COUNTERS_RESTARTED)
         rise = counters;
     if (move != BD_COUNTERS_FIRST && rise.against > 0) {
-        absorb(options, counts, (bd_tally){rise.events, rise.against - rise.events}, reading->time_s,
+        absorb(options, counts, rise.events, rise.against, reading->time_s,
                outcome);
         counts->latest = rise.events / rise.against;
     }
     return true;
 }
 
-static bool observe(const void *parsed, void *state, const bd_reading *reading, bd_outcome *outcome,
-                    bd_error *error) {
-    const bd_counts_options *options = parsed;
+__attribute__((noinline)) static bool observe_trials(const bd_counts_options *options, bd_counts *counts,
+                                                     const bd_reading *reading, bd_outcome *outcome,
+                                                     bd_error *error) {
     double successes = reading->value, trials = trials_of(reading);
+    if (options->cumulative && !(reading->given & BD_KEY_TRIALS))
+        return bd_fail(error, BD_BAD_READING, "a cumulative bernoulli needs trials, the counter of all trials");
     if (trials == 0 && !options->cumulative) {
         outcome->effects |= BD_EFFECT_MISSING;
         return true;
     }
     if (!bd_is_count(trials))
         return bd_fail(error, BD_BAD_READING, "trials must be a whole number, 0 or more, not %g", trials);
-    bool counters_lack_trials = options->cumulative && !(reading->given & BD_KEY_TRIALS);
-    if (!bd_is_count(successes) || (successes > trials && !counters_lack_trials))
+    if (!bd_is_count(successes) || successes > trials)
         return bd_fail(error, BD_BAD_READING,
                        "value must be a whole number of successes from 0 to trials (%g), not %g", trials,
                        successes);
     if (options->cumulative)
-        return observe_counters(options, state, reading, outcome, error);
-    absorb(options, state, (bd_tally){successes, trials - successes}, reading->time_s, outcome);
+        return observe_counters(options, counts, reading, outcome, error);
+    absorb(options, counts, successes, trials, reading->time_s, outcome);
+    return true;
+}
+
+static bool observe(const void *parsed, void *state, const bd_reading *reading, bd_outcome *outcome,
+                    bd_error *error) {
+    const bd_counts_options *options = parsed;
+    bool one_outcome = reading->value * (reading->value - 1) == 0 && !(reading->given & BD_KEY_TRIALS);
+    if (!one_outcome || options->cumulative)
+        return observe_trials(options, state, reading, outcome, error);
+    absorb(options, state, reading->value, 1, reading->time_s, outcome);
     return true;
 }
 

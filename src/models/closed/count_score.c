@@ -1,19 +1,6 @@
 #include "models/closed/count_score.h"
 
-#include "models/closed/bounds.h"
-
-#include <math.h>
-
 enum { MOST_SUMMED = 64 };
-
-/* Winitzki (2008), "A handy approximation for the error function and its inverse". */
-double bd_quick_normal_quantile(double p) {
-    const float curvature = 0.147F;
-    float depth = -logf((float)bd_greater(4 * p * (1 - p), 1e-30));
-    float bend = 2 / ((float)M_PI * curvature) - depth / 2;
-    float square = 2 * (sqrtf(bend * bend + depth * (1 / curvature)) - bend);
-    return copysign(sqrtf(fabsf(square)), p - 0.5);
-}
 
 /* Sums the binomial, Poisson or negative binomial distribution that has the forecast's mean and variance,
  * by Panjer's recursion. */
@@ -21,7 +8,7 @@ static double score_by_sum(bd_count_forecast forecast, int count, double jitter)
     double excess = forecast.dispersion - 1;
     double thinning =
         fabs(excess) < 0.03 ? 1 - excess * (0.5 - excess * (1.0 / 3)) : log(forecast.dispersion) / excess;
-    double mass = exp(-forecast.mean * thinning);
+    double mass = expf((float)bd_greater(-forecast.mean * thinning, -80));
     double below = 0;
     for (int k = 0; k < count; k++) {
         below += mass;

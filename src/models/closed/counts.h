@@ -52,7 +52,7 @@ static inline bool bd_is_count(double value) {
 static inline double bd_counts_advance(const bd_counts_options *options, bd_counts *counts, double time_s) {
     double clock_s = counts->clock_s;
     counts->clock_s = bd_greater(time_s, clock_s);
-    if (options->halvings_per_s == 0)
+    if (__builtin_expect(!(options->halvings_per_s > 0), 1))
         return 1;
     bd_fading fading = bd_fading_at(options->halvings_per_s, clock_s, time_s);
     counts->total.events *= fading.past;
