@@ -42,8 +42,9 @@ static void score_many(chances odds, bd_tally seen, double jitter, bd_outcome *o
     outcome->score = sign * bd_count_score(forecast, count, jitter);
 }
 
-__attribute__((always_inline)) static inline void absorb(const bd_counts_options *options, bd_counts *counts, double successes, double trials, double time_s,
-                          bd_outcome *outcome) {
+__attribute__((always_inline)) static inline void absorb(const bd_counts_options *options, bd_counts *counts,
+                                                         double successes, double trials, double time_s,
+                                                         bd_outcome *outcome) {
     bd_tally seen = {successes, trials - successes};
     double weight = bd_counts_advance(options, counts, time_s);
     chances odds = chances_of(options, counts);
@@ -56,9 +57,8 @@ __attribute__((always_inline)) static inline void absorb(const bd_counts_options
 }
 
 /* Under `cumulative` the counters are the successes and the trials. */
-static bool observe_counters(const bd_counts_options *options, bd_counts *counts,
-                                                       const bd_reading *reading, bd_outcome *outcome,
-                                                       bd_error *error) {
+static bool observe_counters(const bd_counts_options *options, bd_counts *counts, const bd_reading *reading,
+                             bd_outcome *outcome, bd_error *error) {
     bd_tally counters = {reading->value, reading->trials};
     bd_counters_move move = bd_counters_compare(counts, counters, reading->time_s);
     if (move == BD_COUNTERS_LATE) {
@@ -72,8 +72,7 @@ static bool observe_counters(const bd_counts_options *options, bd_counts *counts
     if (move == BD_COUNTERS_RESTARTED)
         rise = counters;
     if (move != BD_COUNTERS_FIRST && rise.against > 0) {
-        absorb(options, counts, rise.events, rise.against, reading->time_s,
-               outcome);
+        absorb(options, counts, rise.events, rise.against, reading->time_s, outcome);
         counts->latest = rise.events / rise.against;
     }
     return true;
@@ -84,7 +83,8 @@ __attribute__((noinline)) static bool observe_trials(const bd_counts_options *op
                                                      bd_error *error) {
     double successes = reading->value, trials = trials_of(reading);
     if (options->cumulative && !(reading->given & BD_KEY_TRIALS))
-        return bd_fail(error, BD_BAD_READING, "a cumulative bernoulli needs trials, the counter of all trials");
+        return bd_fail(error, BD_BAD_READING,
+                       "a cumulative bernoulli needs trials, the counter of all trials");
     if (trials == 0 && !options->cumulative) {
         outcome->effects |= BD_EFFECT_MISSING;
         return true;
@@ -123,11 +123,30 @@ static void estimate(const void *options, const void *state, double time_s, doub
     *var = odds.success * odds.failure / (odds.size + 1);
 }
 
+/* For a quantile of at most 1/2. In the limits that come first, the general routine fails. */
+static double low_quantile(double p, bd_tally beta) {
+    if (beta.events < 1 && bd_beta_cdf(1e-250, beta.events, beta.against) >= p)
+        return 0;
+    if (beta.against > 1e12 * bd_greater(beta.events, 1))
+        return bd_gamma_quantile(p, beta.events) / beta.against;
+    return bd_beta_quantile(p, beta.events, beta.against);
+}
+
+static double quantile(double p, bd_tally beta) {
+    double size = beta.events + beta.against;
+    if (bd_lesser(beta.events, beta.against) > 1e10)
+        return beta.events / size +
+               bd_normal_quantile(p) * sqrt(beta.events / size * (beta.against / size) / size);
+    if (bd_beta_cdf(0.5, beta.events, beta.against) >= p)
+        return low_quantile(p, beta);
+    return 1 - low_quantile(1 - p, (bd_tally){beta.against, beta.events});
+}
+
 static void interval(const void *options, const void *state, double time_s, double *lower, double *upper) {
     (void)time_s;
     bd_tally beta = bd_counts_posterior(options, state);
-    *lower = bd_beta_quantile(BD_LOWER_TAIL, beta.events, beta.against);
-    *upper = bd_beta_quantile(BD_UPPER_TAIL, beta.events, beta.against);
+    *lower = quantile(BD_LOWER_TAIL, beta);
+    *upper = quantile(BD_UPPER_TAIL, beta);
 }
 
 static double cdf(const void *options, const void *state, double time_s, size_t component, double limit) {

@@ -27,7 +27,7 @@ static double score_by_moments(bd_count_forecast forecast, double count, double 
 
 double bd_count_score(bd_count_forecast forecast, double count, double jitter) {
     double var = forecast.mean * forecast.dispersion;
-    bool bell_shaped = var >= 1.5 && forecast.lean * forecast.lean <= 0.6 * var;
+    bool bell_shaped = var >= 2.4 && forecast.lean * forecast.lean <= 0.5 * var;
     if (bell_shaped || count > MOST_SUMMED)
         return score_by_moments(forecast, count, jitter);
     return score_by_sum(forecast, (int)count, jitter);

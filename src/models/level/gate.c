@@ -2,7 +2,7 @@
 
 enum {
     CONFIRMING = 4, /* outliers that agree with each other make a step */
-    MOST_HELD = 8,  /* so do these many on one side, as on a steep ramp, agreeing or not */
+    MOST_HELD = 5,  /* so do these many on one side, as on a steep ramp, agreeing or not */
     DOUBT_SDS = 2,  /* once a step is suspected, a reading this far out may belong to it */
 };
 

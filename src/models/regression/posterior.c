@@ -50,9 +50,11 @@ static void open_posterior(const bd_regression_options *options, const bd_regres
 static bd_belief predict_row(const posterior *fit, double *row) {
     double var = bd_factor_reduce(&fit->factor, row);
     double mean = 0 - row[fit->factor.terms];
-    if (!isfinite(var) || !isfinite(mean))
+    if (!isfinite(mean) || (!fit->identified && !isfinite(var)))
         return BD_NO_BELIEF;
-    return (bd_belief){mean, bd_lesser(var * fit->scale2, INFINITY), fit->freedom};
+    /* Only an unknown noise makes the variance infinite; one that overflows is merely vast. */
+    double scale2 = isinf(fit->scale2) ? INFINITY : bd_lesser(var * fit->scale2, BD_LARGEST_SUM);
+    return (bd_belief){mean, scale2, fit->freedom};
 }
 
 static bd_belief coefficient(const posterior *fit, size_t index, double *row) {
