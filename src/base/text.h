@@ -34,6 +34,23 @@ static inline bool bd_text_starts(bd_text text, bd_text prefix) {
     return text.size >= prefix.size && bd_text_equal((bd_text){text.data, prefix.size}, prefix);
 }
 
+/* A name that outlives its source. */
+typedef struct {
+    char data[BD_MAX_NAME];
+    unsigned char size;
+} bd_name_copy;
+
+/* The name has at most BD_MAX_NAME bytes. */
+static inline void bd_name_keep(bd_name_copy *copy, bd_text name) {
+    copy->size = (unsigned char)name.size;
+    if (name.size > 0)
+        memcpy(copy->data, name.data, name.size);
+}
+
+static inline bd_text bd_name_kept(const bd_name_copy *copy) {
+    return (bd_text){copy->data, copy->size};
+}
+
 /* Byte order, as memcmp gives it. */
 int bd_text_compare(bd_text a, bd_text b);
 

@@ -47,6 +47,9 @@ void bd_engine_free(bd_engine *engine);
 /* Before anything else: brings back each stored record, in the order of the kinds. */
 bool bd_engine_restore(bd_engine *engine, bd_record_kind kind, const bd_record *record, bd_error *error);
 
+/* After the last record, if any. */
+void bd_engine_start(bd_engine *engine, bd_now now);
+
 /* Takes an ingest frame, if bd_engine_takes_frames(). The bytes must last until it does so again. */
 void bd_engine_ingest(bd_engine *engine, bd_text frame, bd_now now);
 bool bd_engine_takes_frames(const bd_engine *engine);

@@ -139,6 +139,9 @@ struct bd_model {
     const bd_refitter *refitter; /* NULL for a model in closed form */
 };
 
+/* The model of a parameter that nobody defined. */
+#define BD_DEFAULT_MODEL "normal"
+
 /* Reads a spec's "model". NULL after a failure. */
 const bd_model *bd_model_choose(bd_fields *spec);
 

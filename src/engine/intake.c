@@ -1,0 +1,202 @@
+#include "engine/core.h"
+
+enum {
+    SLICE = 1024, /* readings between looks at the other sockets */
+    GROUP = 32,   /* readings whose cache misses overlap */
+    LISTED_ERRORS = 100,
+    CACHE_LINE = 64,
+    CACHED_PARAMETERS = 2048, /* so few stay in cache, and prefetching would only cost */
+};
+
+#define MAX_AHEAD_S 86400.0
+#define GAP_RATE 0.125F
+
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define COLD __attribute__((cold, noinline))
+
+bool bd_intake_start(bd_engine *engine, bd_intake *intake, bd_text frame, bd_now now, bd_error *error) {
+    intake->applied = intake->batch.count = 0;
+    intake->arrival = now;
+    intake->tally = (bd_tally){0};
+    if (frame.size > engine->limits.frame_bytes)
+        bd_fail(error, BD_LIMIT, "the frame has %zu bytes; the limit is %zu", frame.size,
+                engine->limits.frame_bytes);
+    else if (bd_batch_decode(&intake->batch, frame, error))
+        return true;
+    bd_engine_reject(engine, error, now);
+    return false;
+}
+
+static COLD void reject(bd_engine *engine, bd_intake *intake, const bd_row *row, bd_error *error) {
+    if (intake->errors && intake->tally.rejected < LISTED_ERRORS) {
+        bd_put_map(intake->errors, NULL);
+        bd_put_integer(intake->errors, "index", row - intake->batch.rows);
+        bd_put_string(intake->errors, "code", bd_code_name(error->code));
+        bd_put_string(intake->errors, "error", error->message);
+        bd_put_end(intake->errors);
+    }
+    intake->tally.rejected++;
+    bd_reject(engine, row->name, error, intake->arrival);
+    error->code = BD_NO_ERROR;
+}
+
+static COLD bool count_missing(bd_engine *engine, bd_intake *intake) {
+    intake->tally.missing++;
+    engine->counts.readings.missing++;
+    return true;
+}
+
+/* For a row that is not a plain, usable reading: it is either missing or rejected. */
+static COLD bool set_aside(bd_engine *engine, bd_intake *intake, const bd_spec *spec, const bd_row *row,
+                           bd_error *error) {
+    const bd_reading *reading = &row->reading;
+    if (row->fault > BD_FAULT_RANGE)
+        return bd_row_explain(row, error);
+    if (!(reading->given & BD_KEY_VALUE))
+        return bd_fail(error, BD_BAD_READING, "value is required; nil says that it is missing");
+    if (reading->given & spec->refused_keys)
+        return bd_fail(error, BD_BAD_READING, "the model %s cannot use the key %s", spec->model->name,
+                       bd_key_name(reading->given & spec->refused_keys));
+    if (isnan(reading->value))
+        return count_missing(engine, intake);
+    if (row->fault)
+        return bd_row_explain(row, error);
+    return bd_fail(error, BD_BAD_READING, "time %.15g is over a day ahead; give Unix seconds, not milliseconds",
+                   reading->time_s);
+}
+
+static void announce_step(bd_engine *engine, const bd_parameter *parameter, const bd_outcome *outcome,
+                          bd_now now) {
+    bd_writer *event = bd_event_open(engine, "change", bd_name(parameter), now);
+    if (!event)
+        return;
+    bd_put_number(event, "from", outcome->step_from);
+    bd_put_number(event, "to", outcome->step_to);
+    bd_put_integer(event, "n", (int64_t)parameter->n);
+    bd_event_send(engine, "the value stepped from %.6g to %.6g", outcome->step_from, outcome->step_to);
+}
+
+/* All that follows a reading only now and then. */
+static __attribute__((noinline)) void attend(bd_engine *engine, bd_parameter *parameter,
+                                             const bd_outcome *outcome, bd_now now) {
+    if (outcome->effects & (BD_EFFECT_REFIT | BD_EFFECT_REFIT_NOW))
+        bd_refits_want(engine, parameter, outcome->effects, now);
+    if (outcome->effects & BD_EFFECT_STEP)
+        announce_step(engine, parameter, outcome, now);
+    parameter->misfit =
+        parameter->misfit ? !bd_checks_calm(&parameter->checks) : bd_checks_alarming(&parameter->checks);
+    bd_status_review(engine, parameter, now);
+    if (parameter->spec->alert_count > 0)
+        bd_alerts_review(engine, parameter, -INFINITY, now);
+}
+
+static inline void count_reading(bd_parameter *parameter, const bd_reading *reading, double arrival_s) {
+    if (arrival_s != parameter->arrived_s) {
+        float gap_s = parameter->n > 0 ? (float)(arrival_s - parameter->arrived_s) : 0;
+        parameter->usual_gap_s += (gap_s - parameter->usual_gap_s) * (parameter->usual_gap_s > 0 ? GAP_RATE : 1);
+        parameter->arrived_s = arrival_s;
+    }
+    parameter->n++;
+    parameter->time_s = reading->time_s > parameter->time_s ? reading->time_s : parameter->time_s;
+}
+
+static inline __attribute__((always_inline)) bool apply(bd_engine *engine, bd_intake *intake,
+                                                        bd_parameter *parameter, bd_row *row, bd_error *error) {
+    const bd_spec *spec = parameter->spec;
+    bd_reading *reading = &row->reading;
+    double arrival_s = intake->arrival.wall_s;
+    if (!(reading->given & BD_KEY_TIME))
+        reading->time_s = arrival_s;
+    if (UNLIKELY(row->fault | (reading->given & spec->refused_keys) || isnan(reading->value) ||
+                 reading->time_s > arrival_s + MAX_AHEAD_S))
+        return set_aside(engine, intake, spec, row, error);
+
+    bd_outcome outcome;
+    outcome.z = outcome.score = NAN;
+    outcome.effects = 0;
+    if (UNLIKELY(!spec->model->observe(spec->options, bd_state(parameter), reading, &outcome, error)))
+        return false;
+    if (UNLIKELY(outcome.effects & BD_EFFECT_MISSING))
+        return count_missing(engine, intake);
+
+    intake->tally.accepted++;
+    count_reading(parameter, reading, arrival_s);
+    if (!isnan(outcome.score))
+        bd_checks_add(&parameter->checks, outcome.score);
+    if (reading->time_s >= parameter->trace_due_s)
+        bd_history_record(&engine->history, parameter, reading);
+    if (parameter->audience != engine->feeds.epoch) /* someone listens, or may */
+        bd_feeds_update(engine, parameter, reading, outcome.z);
+    if (UNLIKELY(outcome.effects | parameter->status | spec->alert_count ||
+                 bd_checks_alarming(&parameter->checks)))
+        attend(engine, parameter, &outcome, intake->arrival);
+    return true;
+}
+
+static __attribute__((noinline)) bool apply_to_new(bd_engine *engine, bd_intake *intake, bd_row *row,
+                                                   uint64_t hash, bd_error *error) {
+    if (row->fault > BD_FAULT_RANGE)
+        return bd_row_explain(row, error);
+    bd_spec *spec =
+        bd_check_name(row->name, BD_BAD_READING, error) ? bd_template_spec(engine, row->name, error) : NULL;
+    bd_parameter *parameter =
+        spec ? bd_parameter_create(engine, row->name, hash, spec, intake->arrival, error) : NULL;
+    if (!parameter)
+        return false;
+    if (apply(engine, intake, parameter, row, error))
+        return true;
+    bd_parameter_delete(engine, parameter, intake->arrival);
+    return false;
+}
+
+/* Columns with one name share its very bytes, so it is looked up once. */
+static inline bool repeats_name(const bd_row *row) {
+    return row->name.data == row[-1].name.data && row->name.size == row[-1].name.size;
+}
+
+static void prefetch_parameters(const bd_table *table, const uint64_t *hashes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const char *entry = (const char *)bd_table_probe(table, hashes[i], hashes[i])->entry;
+        for (size_t line = 0; entry && line < 3; line++)
+            __builtin_prefetch(entry + line * CACHE_LINE, 1);
+    }
+}
+
+static void apply_group(bd_engine *engine, bd_intake *intake, bd_row *rows, size_t count, bd_error *error) {
+    bd_ledger *parameters = bd_parameters(engine);
+    uint64_t hashes[GROUP];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] =
+            i > 0 && repeats_name(&rows[i]) ? hashes[i - 1] : bd_table_hash(&parameters->table, rows[i].name);
+        __builtin_prefetch(bd_table_home(&parameters->table, hashes[i]));
+    }
+    if (parameters->table.count > CACHED_PARAMETERS)
+        prefetch_parameters(&parameters->table, hashes, count);
+
+    bd_parameter *parameter = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!parameter || !repeats_name(&rows[i])) {
+            parameter = bd_table_find_hashed(&parameters->table, rows[i].name, hashes[i]);
+            if (parameter)
+                bd_parameter_touch(engine, parameter);
+        }
+        if (UNLIKELY(parameter ? !apply(engine, intake, parameter, &rows[i], error)
+                               : !apply_to_new(engine, intake, &rows[i], hashes[i], error)))
+            reject(engine, intake, &rows[i], error);
+    }
+}
+
+void bd_intake_apply(bd_engine *engine, bd_intake *intake) {
+    bd_error error;
+    error.code = BD_NO_ERROR;
+    uint64_t accepted_before = intake->tally.accepted;
+    size_t end = intake->batch.count - intake->applied > SLICE ? intake->applied + SLICE : intake->batch.count;
+    while (intake->applied < end && !engine->feeds.paused) {
+        size_t count = end - intake->applied < GROUP ? end - intake->applied : GROUP;
+        apply_group(engine, intake, intake->batch.rows + intake->applied, count, &error);
+        intake->applied += count;
+    }
+    engine->counts.readings.accepted += intake->tally.accepted - accepted_before;
+    if (bd_intake_done(intake))
+        bd_batch_trim(&intake->batch);
+}

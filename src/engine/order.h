@@ -1,0 +1,37 @@
+/* Parameters in name order: sorted blocks under a sorted directory. Creating a parameter only notes its id;
+ * the sorting is done in slices, when a reader needs it. */
+#ifndef BD_ENGINE_ORDER_H
+#define BD_ENGINE_ORDER_H
+
+#include "engine/parameter.h"
+
+typedef struct bd_order_block bd_order_block;
+
+/* Start from {0}; release with bd_order_free(). */
+typedef struct {
+    bd_order_block **blocks; /* none is empty */
+    size_t block_count, block_capacity;
+    bd_idset unsorted;
+} bd_order;
+
+/* Good until a parameter is added or removed. */
+typedef struct {
+    size_t block, index;
+} bd_position;
+
+bool bd_order_reserve(bd_order *order, size_t id_bound);
+void bd_order_free(bd_order *order);
+
+void bd_order_add(bd_order *order, const bd_parameter *parameter);
+void bd_order_remove(bd_order *order, const bd_parameter *parameter);
+
+/* Sorts a slice of the new parameters in. Returns whether all are in order; sets the error if memory ran out. */
+bool bd_order_catch_up(bd_order *order, const bd_table *parameters, bd_error *error);
+
+/* The position of the first name that is not before this one. */
+bd_position bd_order_seek(const bd_order *order, bd_text name);
+
+/* Returns the parameter at the position, and moves on. NULL at the end. */
+bd_parameter *bd_order_next(const bd_order *order, bd_position *position);
+
+#endif

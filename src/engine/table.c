@@ -1,0 +1,113 @@
+#include "engine/table.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+
+enum { FIRST_SLOTS = 64, FIRST_IDS = 64 };
+
+void *bd_entry_new(size_t size, bd_text key, size_t extra) {
+    bd_entry *entry = calloc(1, bd_round_to_word(size + key.size) + extra);
+    if (!entry)
+        return NULL;
+    entry->key_offset = (uint16_t)size;
+    entry->key_size = (uint16_t)key.size;
+    if (key.size > 0)
+        memcpy((char *)entry + size, key.data, key.size);
+    return entry;
+}
+
+bool bd_table_init(bd_table *table) {
+    *table = (bd_table){.slots = calloc(FIRST_SLOTS, sizeof *table->slots), .slot_mask = FIRST_SLOTS - 1};
+    randombytes_buf(table->hash_key, sizeof table->hash_key);
+    return table->slots;
+}
+
+void bd_table_free(bd_table *table) {
+    free(table->slots);
+    free(table->by_id);
+    bd_idset_free(&table->free_ids);
+}
+
+uint64_t bd_table_hash(const bd_table *table, bd_text key) {
+    uint64_t hash;
+    crypto_shorthash((unsigned char *)&hash, (const unsigned char *)(key.data ? key.data : ""), key.size,
+                     table->hash_key);
+    return hash;
+}
+
+uint32_t bd_table_next_id(bd_table *table) {
+    if (table->free_ids.count == 0)
+        return (uint32_t)table->id_bound;
+    uint32_t id = bd_idset_take(&table->free_ids);
+    bd_idset_add(&table->free_ids, id);
+    return id;
+}
+
+static void place(bd_slot *slots, size_t mask, bd_slot slot) {
+    size_t at = slot.hash & mask;
+    while (slots[at].entry)
+        at = (at + 1) & mask;
+    slots[at] = slot;
+}
+
+static bool grow_slots(bd_table *table) {
+    size_t mask = 2 * table->slot_mask + 1;
+    bd_slot *slots = calloc(mask + 1, sizeof *slots);
+    if (!slots)
+        return false;
+    for (size_t i = 0; i <= table->slot_mask; i++)
+        if (table->slots[i].entry)
+            place(slots, mask, table->slots[i]);
+    free(table->slots);
+    table->slots = slots;
+    table->slot_mask = mask;
+    return true;
+}
+
+static bool grow_ids(bd_table *table, uint32_t id) {
+    size_t capacity = table->id_capacity ? table->id_capacity : FIRST_IDS;
+    while (capacity <= id)
+        capacity *= 2;
+    bd_entry **by_id = realloc(table->by_id, capacity * sizeof(bd_entry *));
+    if (!by_id)
+        return false;
+    table->by_id = by_id;
+    if (!bd_idset_reserve(&table->free_ids, capacity))
+        return false;
+    table->id_capacity = capacity;
+    return true;
+}
+
+bool bd_table_reserve(bd_table *table, uint32_t id) {
+    bool crowded = table->count >= table->slot_mask / 8 * 5;
+    return (!crowded || grow_slots(table)) && (id < table->id_capacity || grow_ids(table, id));
+}
+
+void bd_table_insert(bd_table *table, bd_entry *entry, uint64_t hash) {
+    for (; table->id_bound <= entry->id; table->id_bound++) {
+        table->by_id[table->id_bound] = NULL;
+        bd_idset_add(&table->free_ids, (uint32_t)table->id_bound);
+    }
+    bd_idset_remove(&table->free_ids, entry->id);
+    table->by_id[entry->id] = entry;
+    place(table->slots, table->slot_mask, (bd_slot){hash, entry});
+    table->count++;
+}
+
+/* Shifts later slots back over the hole, so that no search needs tombstones (Knuth 6.4, algorithm R). */
+void bd_table_remove(bd_table *table, const bd_entry *entry) {
+    size_t mask = table->slot_mask;
+    size_t hole = bd_table_hash(table, bd_entry_key(entry)) & mask;
+    while (table->slots[hole].entry != entry)
+        hole = (hole + 1) & mask;
+    for (size_t at = (hole + 1) & mask; table->slots[at].entry; at = (at + 1) & mask) {
+        if (((at - table->slots[at].hash) & mask) >= ((at - hole) & mask)) {
+            table->slots[hole] = table->slots[at];
+            hole = at;
+        }
+    }
+    table->slots[hole] = (bd_slot){0};
+    table->by_id[entry->id] = NULL;
+    bd_idset_add(&table->free_ids, entry->id);
+    table->count--;
+}
