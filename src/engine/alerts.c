@@ -33,8 +33,8 @@ static void parse_alert(bd_fields *fields, bd_spec *spec, size_t index) {
     alert->above = !isnan(above);
     alert->limit = alert->above ? above : below;
     alert->fire_at = bd_field_number(fields, "probability", BD_PROBABILITY, 0.95);
-    alert->clear_under = bd_field_number(fields, "clear", BD_PROBABILITY,
-                                         alert->fire_at > 0.5 ? 0.5 : alert->fire_at / 2);
+    alert->clear_under =
+        bd_field_number(fields, "clear", BD_PROBABILITY, alert->fire_at > 0.5 ? 0.5 : alert->fire_at / 2);
     alert->component = parse_component(fields, spec);
     bd_fields_close(fields);
     if (!isnan(above) == !isnan(below))
@@ -62,7 +62,8 @@ void bd_alerts_parse(bd_fields *fields, bd_spec *spec) {
 
 static double probability_past(const bd_parameter *parameter, const bd_alert *alert, double time_s) {
     const bd_spec *spec = parameter->spec;
-    double under = spec->model->cdf(spec->options, bd_state(parameter), time_s, alert->component, alert->limit);
+    double under =
+        spec->model->cdf(spec->options, bd_state(parameter), time_s, alert->component, alert->limit);
     return alert->above ? 1 - under : under;
 }
 

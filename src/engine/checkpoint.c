@@ -52,8 +52,8 @@ void bd_ledger_first_change(bd_engine *engine, bd_ledger *ledger, uint32_t id) {
     bd_idset_add(&ledger->changed, id);
 }
 
-bool bd_ledger_add(bd_engine *engine, bd_ledger *ledger, bd_entry *entry, uint64_t hash, const bd_record *stored,
-                   bd_error *error) {
+bool bd_ledger_add(bd_engine *engine, bd_ledger *ledger, bd_entry *entry, uint64_t hash,
+                   const bd_record *stored, bd_error *error) {
     bd_table *table = &ledger->table;
     if (stored && (bd_table_at(table, stored->id) || bd_table_find_hashed(table, bd_entry_key(entry), hash)))
         return bd_fail(error, BD_STORAGE, "it is stored twice");
@@ -138,7 +138,8 @@ double bd_checkpoint_work(bd_engine *engine, bd_now now) {
     /* Half of an `observe` must never be stored: its retry would count that half twice. */
     if (checkpoint->phase == BD_CHECKPOINT_IDLE && has_changes(engine) && !engine->requests.observing) {
         bool awaited = engine->requests.unstored.first || engine->stopping;
-        double due_s = awaited && !checkpoint->failure.code ? now.steady_s : checkpoint->last_cut_s + PERIOD_S;
+        double due_s =
+            awaited && !checkpoint->failure.code ? now.steady_s : checkpoint->last_cut_s + PERIOD_S;
         if (now.steady_s < due_s)
             return due_s;
         cut(engine, now);
@@ -165,4 +166,8 @@ void bd_engine_committed(bd_engine *engine, const bd_error *failure) {
         checkpoint->commits++;
     }
     bd_requests_after_commit(engine);
+}
+
+const bd_error *bd_engine_storage_failure(const bd_engine *engine) {
+    return engine->checkpoint.failure.code ? &engine->checkpoint.failure : NULL;
 }

@@ -73,7 +73,8 @@ static inline double bd_earlier(double a_s, double b_s) {
     return b_s < a_s ? b_s : a_s;
 }
 
-/* Seconds since a Unix time, or since the start if that is later: nothing expires for the daemon's absence. */
+/* Seconds since a Unix time, or since the start if that is later: nothing expires for the daemon's absence.
+ */
 static inline double bd_idle_seconds(const bd_engine *engine, double since_s, bd_now now) {
     return bd_earlier(now.wall_s - engine->started.wall_s, now.wall_s - since_s);
 }

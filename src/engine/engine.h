@@ -28,8 +28,9 @@ typedef struct {
     void (*log)(void *context, const char *line);
     /* Adds the host's own keys to the reply to `stats`. */
     void (*report)(void *context, bd_writer *stats);
-    size_t workers;         /* threads in each lane */
-    const char *store_path; /* for the reply to `flush` */
+    /* Where commits go, for the reply to `flush`. */
+    const char *(*store_path)(void *context);
+    size_t workers; /* threads in each lane */
 } bd_host;
 
 typedef struct {
@@ -78,6 +79,9 @@ void bd_engine_finish_job(bd_engine *engine, bd_job *job, bd_now now);
 
 /* With NULL, the commit is on disk. With a failure, the host keeps trying and calls again. */
 void bd_engine_committed(bd_engine *engine, const bd_error *failure);
+
+/* Why changes cannot reach the disk; NULL while they can. */
+const bd_error *bd_engine_storage_failure(const bd_engine *engine);
 
 /* Does one short slice of whatever is due, and sends what `bulk/` has gathered. Call it after every turn
  * of input. Returns the steady time when it is next needed. */

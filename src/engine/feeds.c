@@ -112,8 +112,9 @@ void bd_feeds_count_audience(bd_feeds *feeds, bd_parameter *parameter) {
 static void publish(bd_engine *engine) {
     bd_feeds *feeds = &engine->feeds;
     const bd_buffer *body = &feeds->body.bytes;
-    if (!body->failed && !engine->host.publish(engine->host.context, (bd_text){feeds->topic, feeds->topic_size},
-                                               (bd_text){body->data, body->size}))
+    if (!body->failed &&
+        !engine->host.publish(engine->host.context, (bd_text){feeds->topic, feeds->topic_size},
+                              (bd_text){body->data, body->size}))
         feeds->paused = true;
     bd_writer_clear(&feeds->body);
 }

@@ -61,8 +61,8 @@ static COLD bool set_aside(bd_engine *engine, bd_intake *intake, const bd_spec *
         return count_missing(engine, intake);
     if (row->fault)
         return bd_row_explain(row, error);
-    return bd_fail(error, BD_BAD_READING, "time %.15g is over a day ahead; give Unix seconds, not milliseconds",
-                   reading->time_s);
+    return bd_fail(error, BD_BAD_READING,
+                   "time %.15g is over a day ahead; give Unix seconds, not milliseconds", reading->time_s);
 }
 
 static void announce_step(bd_engine *engine, const bd_parameter *parameter, const bd_outcome *outcome,
@@ -93,15 +93,16 @@ static __attribute__((noinline)) void attend(bd_engine *engine, bd_parameter *pa
 static inline void count_reading(bd_parameter *parameter, const bd_reading *reading, double arrival_s) {
     if (arrival_s != parameter->arrived_s) {
         float gap_s = parameter->n > 0 ? (float)(arrival_s - parameter->arrived_s) : 0;
-        parameter->usual_gap_s += (gap_s - parameter->usual_gap_s) * (parameter->usual_gap_s > 0 ? GAP_RATE : 1);
+        parameter->usual_gap_s +=
+            (gap_s - parameter->usual_gap_s) * (parameter->usual_gap_s > 0 ? GAP_RATE : 1);
         parameter->arrived_s = arrival_s;
     }
     parameter->n++;
     parameter->time_s = reading->time_s > parameter->time_s ? reading->time_s : parameter->time_s;
 }
 
-static inline __attribute__((always_inline)) bool apply(bd_engine *engine, bd_intake *intake,
-                                                        bd_parameter *parameter, bd_row *row, bd_error *error) {
+static inline __attribute__((always_inline)) bool
+apply(bd_engine *engine, bd_intake *intake, bd_parameter *parameter, bd_row *row, bd_error *error) {
     const bd_spec *spec = parameter->spec;
     bd_reading *reading = &row->reading;
     double arrival_s = intake->arrival.wall_s;
@@ -190,7 +191,8 @@ void bd_intake_apply(bd_engine *engine, bd_intake *intake) {
     bd_error error;
     error.code = BD_NO_ERROR;
     uint64_t accepted_before = intake->tally.accepted;
-    size_t end = intake->batch.count - intake->applied > SLICE ? intake->applied + SLICE : intake->batch.count;
+    size_t end =
+        intake->batch.count - intake->applied > SLICE ? intake->applied + SLICE : intake->batch.count;
     while (intake->applied < end && !engine->feeds.paused) {
         size_t count = end - intake->applied < GROUP ? end - intake->applied : GROUP;
         apply_group(engine, intake, intake->batch.rows + intake->applied, count, &error);

@@ -1,4 +1,5 @@
-/* The requests that change what exists: `define`, `reset`, `delete`; and `flush`, which waits for the disk. */
+/* The requests that change what exists: `define`, `reset`, `delete`; and `flush`, which waits for the disk.
+ */
 #include "engine/core.h"
 
 typedef enum { KEEP_READINGS, DISCARD_READINGS, REHEARSE } define_mode;
@@ -8,9 +9,10 @@ static bool check_in_place(const bd_parameter *parameter, const bd_spec *spec, b
     const char *option = "model";
     if (old->model == spec->model)
         option = spec->model->conflict(old->options, spec->options, bd_state(parameter));
-    return !option || bd_fail(error, BD_CONFLICT,
-                              "changing %s would discard what \"%.*s\" has learned; define it with reset to do so",
-                              option, BD_TEXT_ARGS(bd_name(parameter)));
+    return !option ||
+           bd_fail(error, BD_CONFLICT,
+                   "changing %s would discard what \"%.*s\" has learned; define it with reset to do so",
+                   option, BD_TEXT_ARGS(bd_name(parameter)));
 }
 
 static bool define_parameter(bd_engine *engine, bd_text name, bd_spec *spec, define_mode mode, bd_now now,
@@ -36,8 +38,8 @@ static bool define_parameter(bd_engine *engine, bd_text name, bd_spec *spec, def
     return true;
 }
 
-static bool define(bd_engine *engine, bd_text name, const msgpack_object *object, define_mode mode, bd_now now,
-                   bd_error *error) {
+static bool define(bd_engine *engine, bd_text name, const msgpack_object *object, define_mode mode,
+                   bd_now now, bd_error *error) {
     bd_spec *spec = bd_spec_get(engine, object, error);
     if (!spec)
         return false;
@@ -85,8 +87,8 @@ bd_progress bd_op_delete(bd_engine *engine, bd_request *request, bd_now now) {
 bd_progress bd_op_flush(bd_engine *engine, bd_request *request, bd_now now) {
     (void)now;
     bd_fields_close(&request->fields);
-    if (engine->host.store_path)
-        bd_put_string(&request->reply, "store", engine->host.store_path);
+    if (engine->host.commit)
+        bd_put_string(&request->reply, "store", engine->host.store_path(engine->host.context));
     else
         bd_put_nil(&request->reply, "store");
     return BD_ONCE_STORED;

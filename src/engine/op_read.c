@@ -47,7 +47,8 @@ bd_progress bd_op_predict(bd_engine *engine, bd_request *request, bd_now now) {
     } else if (where.given & spec->refused_keys) {
         bd_fields_fail(&request->fields, "the model %s cannot use the key %s", spec->model->name,
                        bd_key_name(where.given & spec->refused_keys));
-    } else if (spec->model->predict(spec->options, bd_state(parameter), &where, &prediction, &request->error)) {
+    } else if (spec->model->predict(spec->options, bd_state(parameter), &where, &prediction,
+                                    &request->error)) {
         bd_put_number(&request->reply, "mean", prediction.mean);
         bd_put_number(&request->reply, "var", prediction.var);
         bd_put_number(&request->reply, "reading_var", prediction.reading_var);

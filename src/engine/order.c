@@ -67,7 +67,8 @@ static bd_order_block *insert_block(bd_order *order, size_t at) {
     bd_order_block *block = calloc(1, sizeof *block);
     if (!block)
         return NULL;
-    memmove(order->blocks + at + 1, order->blocks + at, (order->block_count++ - at) * sizeof(bd_order_block *));
+    memmove(order->blocks + at + 1, order->blocks + at,
+            (order->block_count++ - at) * sizeof(bd_order_block *));
     return order->blocks[at] = block;
 }
 

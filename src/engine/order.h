@@ -25,7 +25,8 @@ void bd_order_free(bd_order *order);
 void bd_order_add(bd_order *order, const bd_parameter *parameter);
 void bd_order_remove(bd_order *order, const bd_parameter *parameter);
 
-/* Sorts a slice of the new parameters in. Returns whether all are in order; sets the error if memory ran out. */
+/* Sorts a slice of the new parameters in. Returns whether all are in order; sets the error if memory ran out.
+ */
 bool bd_order_catch_up(bd_order *order, const bd_table *parameters, bd_error *error);
 
 /* The position of the first name that is not before this one. */

@@ -34,9 +34,9 @@ static bool reserve(bd_engine *engine, uint32_t id, const bd_spec *spec) {
     if (!bd_table_reserve(table, id))
         return false;
     size_t bound = table->id_capacity;
-    if (bound > engine->id_room && !(bd_order_reserve(&engine->order, bound) &&
-                                     bd_latest_reserve(&engine->latest, bound) &&
-                                     bd_sweep_reserve(&engine->sweep, bound)))
+    if (bound > engine->id_room &&
+        !(bd_order_reserve(&engine->order, bound) && bd_latest_reserve(&engine->latest, bound) &&
+          bd_sweep_reserve(&engine->sweep, bound)))
         return false;
     engine->id_room = bound;
     return !spec->model->refitter || bd_refits_reserve(&engine->refits, table->count + 1);
@@ -59,7 +59,8 @@ static bool enrol(bd_engine *engine, bd_parameter *parameter, uint64_t hash, con
     return true;
 }
 
-static bool enrol_new(bd_engine *engine, bd_parameter *parameter, uint64_t hash, bd_now now, bd_error *error) {
+static bool enrol_new(bd_engine *engine, bd_parameter *parameter, uint64_t hash, bd_now now,
+                      bd_error *error) {
     parameter->arrived_s = now.wall_s;
     const char *message;
     parameter->status = (uint8_t)bd_status_of(parameter, now.wall_s, &message);
@@ -90,7 +91,8 @@ void bd_parameter_delete(bd_engine *engine, bd_parameter *parameter, bd_now now)
     discard(engine, parameter);
 }
 
-bool bd_parameter_reset(bd_engine *engine, bd_parameter *parameter, bd_spec *spec, bd_now now, bd_error *error) {
+bool bd_parameter_reset(bd_engine *engine, bd_parameter *parameter, bd_spec *spec, bd_now now,
+                        bd_error *error) {
     bd_parameter *fresh = allocate(bd_name(parameter), spec, error);
     if (!fresh)
         return false;

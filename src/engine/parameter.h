@@ -36,7 +36,8 @@ bd_parameter *bd_parameter_create(bd_engine *engine, bd_text name, uint64_t hash
 void bd_parameter_delete(bd_engine *engine, bd_parameter *parameter, bd_now now);
 
 /* Replaces it by one with this spec that has learned nothing. After a failure the old one stands. */
-bool bd_parameter_reset(bd_engine *engine, bd_parameter *parameter, bd_spec *spec, bd_now now, bd_error *error);
+bool bd_parameter_reset(bd_engine *engine, bd_parameter *parameter, bd_spec *spec, bd_now now,
+                        bd_error *error);
 
 /* Changes the spec in place; the model must have seen no conflict. */
 void bd_parameter_retune(bd_engine *engine, bd_parameter *parameter, bd_spec *spec, bd_now now);

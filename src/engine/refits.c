@@ -22,7 +22,8 @@ bool bd_refits_reserve(bd_refits *refits, size_t parameters) {
     if (parameters <= refits->heap_capacity)
         return true;
     for (size_t lane = 0; lane < BD_LANES; lane++) {
-        bd_parameter **grown = realloc(refits->heaps[lane].parameters, 2 * parameters * sizeof(bd_parameter *));
+        bd_parameter **grown =
+            realloc(refits->heaps[lane].parameters, 2 * parameters * sizeof(bd_parameter *));
         if (!grown)
             return false;
         refits->heaps[lane].parameters = grown;

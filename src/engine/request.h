@@ -17,7 +17,7 @@ struct bd_request {
     bd_caller caller;
     bd_op op;
     size_t held_bytes;
-    bd_buffer spliced; /* the body without its readings, which are never built into a tree */
+    bd_buffer spliced;    /* the body without its readings, which are never built into a tree */
     bd_text readings, id; /* as msgpack */
     bd_document document;
     bd_fields fields;
@@ -60,7 +60,8 @@ typedef bd_progress bd_op_fn(bd_engine *engine, bd_request *request, bd_now now)
 
 /* In the files named op_*.c. */
 bd_op_fn bd_op_get, bd_op_list, bd_op_predict, bd_op_draws, bd_op_plot, bd_op_history, bd_op_templates,
-    bd_op_stats, bd_op_observe, bd_op_retire, bd_op_refit, bd_op_define, bd_op_reset, bd_op_delete, bd_op_flush;
+    bd_op_stats, bd_op_observe, bd_op_retire, bd_op_refit, bd_op_define, bd_op_reset, bd_op_delete,
+    bd_op_flush;
 
 /* {"ok": false, "code": "limit", "error": "out of memory"}, for when not even a reply can be built. */
 #define BD_NO_MEMORY_REPLY bd_text_of("\203\242ok\302\244code\245limit\245error\255out of memory")

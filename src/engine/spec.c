@@ -34,8 +34,8 @@ static bool parse(bd_spec *spec, const msgpack_object *object, bd_error *error) 
     return bd_fields_close(&fields);
 }
 
-static bd_spec *create(bd_engine *engine, bd_text packed, const msgpack_object *object, const bd_record *stored,
-                       bd_error *error) {
+static bd_spec *create(bd_engine *engine, bd_text packed, const msgpack_object *object,
+                       const bd_record *stored, bd_error *error) {
     bd_ledger *specs = &engine->ledgers[BD_RECORD_SPEC];
     if (packed.size > MAX_SPEC_BYTES) {
         bd_fail(error, BD_LIMIT, "the spec has %zu bytes; the limit is %d", packed.size, MAX_SPEC_BYTES);

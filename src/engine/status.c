@@ -25,7 +25,8 @@ double bd_stale_time(const bd_parameter *parameter) {
 
 /* These say that the numbers cannot be trusted, which silence must not hide. */
 static bool is_failed_fit(bd_status status) {
-    return status == BD_STATUS_NO_OPTIMUM || status == BD_STATUS_UNCONVERGED || status == BD_STATUS_NONREGULAR;
+    return status == BD_STATUS_NO_OPTIMUM || status == BD_STATUS_UNCONVERGED ||
+           status == BD_STATUS_NONREGULAR;
 }
 
 bd_status bd_status_of(const bd_parameter *parameter, double wall_s, const char **message) {

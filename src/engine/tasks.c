@@ -12,7 +12,8 @@ bool bd_tasks_have_room(const bd_engine *engine, bd_lane lane) {
     return !engine->stopping && engine->tasks.out_count[lane] < JOBS_PER_WORKER * engine->host.workers;
 }
 
-void bd_tasks_start(bd_engine *engine, bd_task *task, bd_lane lane, void (*run)(bd_job *), bd_finish_fn *finish) {
+void bd_tasks_start(bd_engine *engine, bd_task *task, bd_lane lane, void (*run)(bd_job *),
+                    bd_finish_fn *finish) {
     task->job.lane = lane;
     task->job.run = run;
     task->finish = finish;

@@ -28,7 +28,8 @@ typedef struct {
 
 bd_lane bd_lane_of(const bd_spec *spec);
 bool bd_tasks_have_room(const bd_engine *engine, bd_lane lane);
-void bd_tasks_start(bd_engine *engine, bd_task *task, bd_lane lane, void (*run)(bd_job *), bd_finish_fn *finish);
+void bd_tasks_start(bd_engine *engine, bd_task *task, bd_lane lane, void (*run)(bd_job *),
+                    bd_finish_fn *finish);
 void bd_tasks_cancel(bd_tasks *tasks);
 
 /* Counts a request as waiting for a worker, or fails it with `limit`. bd_tasks_answer() ends the wait. */

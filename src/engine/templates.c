@@ -14,12 +14,14 @@ static bool check_prefix(bd_text prefix, bd_code code, bd_error *error) {
     return prefix.size == 0 || bd_check_name(prefix, code, error);
 }
 
-static bool create(bd_engine *engine, bd_text prefix, bd_spec *spec, const bd_record *stored, bd_error *error) {
+static bool create(bd_engine *engine, bd_text prefix, bd_spec *spec, const bd_record *stored,
+                   bd_error *error) {
     bd_ledger *ledger = ledger_of(engine);
     bd_template *template = bd_entry_new(sizeof *template, prefix, 0);
     if (!template)
         return bd_fail_memory(error);
-    if (!bd_ledger_add(engine, ledger, &template->entry, bd_table_hash(&ledger->table, prefix), stored, error)) {
+    if (!bd_ledger_add(engine, ledger, &template->entry, bd_table_hash(&ledger->table, prefix), stored,
+                       error)) {
         free(template);
         return false;
     }
@@ -57,7 +59,8 @@ bool bd_template_delete(bd_engine *engine, bd_text name, bd_error *error) {
 }
 
 bd_spec *bd_template_spec(bd_engine *engine, bd_text name, bd_error *error) {
-    const bd_template *template = bd_longest_prefix(&ledger_of(engine)->table, &engine->template_lengths, name);
+    const bd_template *template =
+        bd_longest_prefix(&ledger_of(engine)->table, &engine->template_lengths, name);
     return template ? template->spec : bd_spec_default(engine, error);
 }
 

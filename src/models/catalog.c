@@ -16,7 +16,7 @@
     ENTRY(lognormal)                                                                                         \
     ENTRY(gamma)
 
-#define DECLARE(name) extern const bd_model bd_model_##name __attribute__((weak));
+#define DECLARE(name) extern const bd_model bd_model_##name;
 #define ADDRESS(name) &bd_model_##name,
 #define NAME(name) #name,
 

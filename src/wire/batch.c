@@ -138,7 +138,8 @@ INLINE void set_field(bd_batch *batch, bd_row *row, field which, bd_text key, to
         row->name = token_text(value);
     } else if (which == X) {
         set_features(batch, row, key, value);
-    } else if (which != NAME && (value.type == TOKEN_NUMBER || (which == VALUE && value.type == TOKEN_BOOL))) {
+    } else if (which != NAME &&
+               (value.type == TOKEN_NUMBER || (which == VALUE && value.type == TOKEN_BOOL))) {
         if (!set_number(&row->reading, which, value.number))
             set_fault(row, BD_FAULT_RANGE, key);
     } else if (value.type != TOKEN_NIL) {
@@ -285,7 +286,8 @@ static bool finish_map(walk_user *decoder, bd_error *error) {
     bd_batch *batch = decoder->batch;
     bool is_columns = decoder->columns & BD_KEY_VALUE;
     for (field slot = 0; decoder->columns >> slot; slot++)
-        if (decoder->columns >> slot & 1 && !(is_columns && decoder->lengths[slot] == decoder->lengths[VALUE]))
+        if (decoder->columns >> slot & 1 &&
+            !(is_columns && decoder->lengths[slot] == decoder->lengths[VALUE]))
             set_fault(&decoder->shared, is_columns ? BD_FAULT_LENGTH : BD_FAULT_TYPE, decoder->keys[slot]);
     if (is_columns && (decoder->lengths[VALUE] > 0 || !decoder->shared.fault)) {
         batch->count = decoder->lengths[VALUE];
@@ -308,7 +310,7 @@ static bool decode(bd_batch *batch, bd_text frame, bd_error *error) {
     decoder.column = UNKNOWN;
     start_row(&decoder.shared);
 
-    token root;
+    token root = {.type = TOKEN_NIL};
     if (!walk_frame(&decoder, frame, &root, error))
         return false;
     if (root.type != TOKEN_MAP && root.type != TOKEN_ARRAY)

@@ -19,13 +19,15 @@ bool bd_row_explain(const bd_row *row, bd_error *error) {
     bd_text key = {row->fault_key ? row->fault_key : "", row->fault_key_size};
     switch (row->fault) {
     case BD_FAULT_RANGE:
-        return bd_fail(error, BD_BAD_READING, "%.*s must be finite, and %s", BD_TEXT_ARGS(key), range_of(key));
+        return bd_fail(error, BD_BAD_READING, "%.*s must be finite, and %s", BD_TEXT_ARGS(key),
+                       range_of(key));
     case BD_FAULT_UNKNOWN_KEY:
         if (!row->fault_key)
             return bd_fail(error, BD_BAD_READING, "a reading's keys must be strings");
-        return bd_fail(error, BD_BAD_READING,
-                       "unknown key \"%.*s\"; a reading has name, value, var or sd, time, t, x, trials, exposure",
-                       BD_TEXT_ARGS(key));
+        return bd_fail(
+            error, BD_BAD_READING,
+            "unknown key \"%.*s\"; a reading has name, value, var or sd, time, t, x, trials, exposure",
+            BD_TEXT_ARGS(key));
     case BD_FAULT_TYPE:
         return bd_fail(error, BD_BAD_READING, "%.*s must be %s", BD_TEXT_ARGS(key), type_of(key));
     case BD_FAULT_TWICE:
@@ -42,6 +44,7 @@ bool bd_row_explain(const bd_row *row, bd_error *error) {
 }
 
 const char *bd_key_name(unsigned keys) {
-    static const char *const names[] = {"var (or sd)", "t", "x", "trials", "exposure", "name", "value", "time"};
+    static const char *const names[] = {"var (or sd)", "t",    "x",     "trials",
+                                        "exposure",    "name", "value", "time"};
     return names[__builtin_ctz(keys)];
 }

@@ -1,0 +1,107 @@
+#include "daemon/feed.h"
+
+#include <math.h>
+
+/* Half of it is what a subscriber must read within one wait: 100 ms at 100,000 messages a second. */
+enum { QUEUE_MESSAGES = 20000 };
+enum { UNSUBSCRIBE, SUBSCRIBE };
+enum { NOTICES_PER_TURN = 256, MAX_NOTICE_BYTES = 4096 };
+
+#define HELD_POLL_S 0.005
+
+bool bd_feed_open(bd_feed *feed, void *context, double wait_s, bd_error *error) {
+    if (!bd_socket_open(&feed->socket, context, ZMQ_XPUB, 0, error))
+        return false;
+    feed->wait_s = wait_s;
+    /* A subscriber sends nothing but topics, and ZeroMQ spends memory on each of their bytes. */
+    zmq_setsockopt(feed->socket.zmq, ZMQ_MAXMSGSIZE, &(int64_t){MAX_NOTICE_BYTES}, sizeof(int64_t));
+    bd_socket_set(&feed->socket, ZMQ_SNDHWM, QUEUE_MESSAGES);
+    bd_socket_set(&feed->socket, ZMQ_XPUB_VERBOSE, 1); /* every subscriber to latest/ gets its snapshot */
+    bd_socket_set(&feed->socket, ZMQ_XPUB_NODROP, 1);
+    return true;
+}
+
+void bd_feed_close(bd_feed *feed) {
+    bd_socket_close(&feed->socket);
+    bd_buffer_free(&feed->held);
+}
+
+static bool try_send(bd_feed *feed, bd_text topic, bd_text body) {
+    feed->socket.readable = true;
+    if (zmq_send(feed->socket.zmq, topic.data, topic.size, ZMQ_SNDMORE | ZMQ_DONTWAIT) < 0)
+        return false;
+    /* A message that has begun must end, or the next would be joined to it. */
+    if (zmq_send(feed->socket.zmq, body.data, body.size, ZMQ_DONTWAIT) < 0)
+        zmq_send(feed->socket.zmq, NULL, 0, ZMQ_DONTWAIT);
+    return true;
+}
+
+static void send_regardless(bd_feed *feed, bd_text topic, bd_text body) {
+    bd_socket_set(&feed->socket, ZMQ_XPUB_NODROP, 0);
+    try_send(feed, topic, body);
+    bd_socket_set(&feed->socket, ZMQ_XPUB_NODROP, 1);
+    feed->overruns++;
+}
+
+bool bd_feed_publish(bd_feed *feed, bd_text topic, bd_text body) {
+    if (!bd_feed_holds(feed) && try_send(feed, topic, body))
+        return true;
+    if (feed->wait_s == 0 || !bd_buffer_reserve(&feed->held, 2 * sizeof(uint32_t) + topic.size + body.size)) {
+        feed->held.failed = false;
+        send_regardless(feed, topic, body);
+        return !bd_feed_holds(feed);
+    }
+    size_t start = bd_record_begin(&feed->held, (uint32_t)topic.size);
+    bd_buffer_append(&feed->held, topic.data, topic.size);
+    bd_buffer_append(&feed->held, body.data, body.size);
+    bd_record_end(&feed->held, start);
+    return false;
+}
+
+/* Returns whether all has gone. */
+static bool send_held(bd_feed *feed, bd_now now) {
+    bd_codec loader = bd_codec_loader(feed->held.data + feed->held_sent, feed->held.size - feed->held_sent);
+    for (bd_record record; bd_record_next(&loader, &record);) {
+        bd_text topic = {record.body.data, record.id};
+        bd_text body = {record.body.data + record.id, record.body.size - record.id};
+        if (!try_send(feed, topic, body)) {
+            if (feed->give_up_s == 0)
+                feed->give_up_s = now.steady_s + feed->wait_s;
+            if (now.steady_s < feed->give_up_s)
+                return false;
+            send_regardless(feed, topic, body);
+        }
+        feed->give_up_s = 0;
+        feed->held_sent = feed->held.size - loader.left;
+    }
+    bd_buffer_clear(&feed->held);
+    feed->held_sent = 0;
+    return true;
+}
+
+static void read_notices(bd_feed *feed, bd_engine *engine) {
+    zmq_msg_t notice;
+    zmq_msg_init(&notice);
+    for (size_t i = 0; i < NOTICES_PER_TURN && bd_socket_receive(&feed->socket, &notice); i++) {
+        bd_text bytes = bd_frame_bytes(&notice);
+        if (bytes.size > 0 && bytes.data[0] == SUBSCRIBE)
+            bd_engine_subscribe(engine, (bd_text){bytes.data + 1, bytes.size - 1});
+        else if (bytes.size > 0 && bytes.data[0] == UNSUBSCRIBE)
+            bd_engine_unsubscribe(engine, (bd_text){bytes.data + 1, bytes.size - 1});
+    }
+    zmq_msg_close(&notice);
+}
+
+double bd_feed_work(bd_feed *feed, bd_engine *engine, bd_now now) {
+    /* A receive also takes in the news that a subscriber has made room, so it comes before the sends. */
+    read_notices(feed, engine);
+    bool more_notices = feed->socket.readable;
+    if (!bd_feed_holds(feed))
+        return more_notices ? now.steady_s : INFINITY;
+    if (send_held(feed, now)) {
+        bd_engine_resume(engine);
+        return now.steady_s;
+    }
+    /* Those sends may have used up a signal, so look again soon in any case. */
+    return more_notices ? now.steady_s : fmin(feed->give_up_s, now.steady_s + HELD_POLL_S);
+}

@@ -1,0 +1,35 @@
+/* The XPUB socket, and patience with its subscribers.
+ *
+ * When a subscriber's queue is full, messages are held here and readings pause. If it makes no room within
+ * the wait, one message is sent regardless: ZeroMQ then sets that subscriber aside, alone, until it has read
+ * half of its queue. */
+#ifndef BD_DAEMON_FEED_H
+#define BD_DAEMON_FEED_H
+
+#include "daemon/sockets.h"
+#include "engine/engine.h"
+
+/* Start from {0}. */
+typedef struct {
+    bd_socket socket;
+    double wait_s;
+    bd_buffer held;   /* records, as in records.h, whose id is the size of the topic that starts the body */
+    size_t held_sent; /* bytes */
+    double give_up_s; /* steady; 0 until the wait for the first held message has begun */
+    uint64_t overruns;
+} bd_feed;
+
+bool bd_feed_open(bd_feed *feed, void *context, double wait_s, bd_error *error);
+void bd_feed_close(bd_feed *feed);
+
+/* Returns false where the message had to be held. */
+bool bd_feed_publish(bd_feed *feed, bd_text topic, bd_text body);
+
+static inline bool bd_feed_holds(const bd_feed *feed) {
+    return feed->held.size > 0;
+}
+
+/* Passes subscriptions on and sends what is held. Returns the steady time when there is more to do. */
+double bd_feed_work(bd_feed *feed, bd_engine *engine, bd_now now);
+
+#endif

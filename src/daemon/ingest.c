@@ -1,0 +1,36 @@
+#include "daemon/ingest.h"
+
+enum { BYTES_PER_TURN = 64 << 10, FRAME_OVERHEAD_BYTES = 64 };
+
+bool bd_ingest_open(bd_ingest *ingest, void *context, size_t frame_limit, bd_error *error) {
+    zmq_msg_init(&ingest->frame);
+    return bd_socket_open(&ingest->socket, context, ZMQ_PULL, frame_limit, error);
+}
+
+void bd_ingest_close(bd_ingest *ingest) {
+    if (ingest->socket.zmq)
+        zmq_msg_close(&ingest->frame);
+    bd_socket_close(&ingest->socket);
+}
+
+static void reject_multipart(bd_ingest *ingest, bd_engine *engine, bd_now now) {
+    size_t frames = 1;
+    while (zmq_msg_more(&ingest->frame) && bd_socket_receive(&ingest->socket, &ingest->frame))
+        frames++;
+    bd_error cause = {0};
+    bd_fail(&cause, BD_BAD_FRAME, "the message has %zu frames; readings go in one", frames);
+    bd_engine_reject(engine, &cause, now);
+}
+
+void bd_ingest_read(bd_ingest *ingest, bd_engine *engine, bd_now now) {
+    size_t bytes = 0;
+    while (bytes < BYTES_PER_TURN && bd_engine_takes_frames(engine) &&
+           bd_socket_receive(&ingest->socket, &ingest->frame)) {
+        bd_text frame = bd_frame_bytes(&ingest->frame);
+        bytes += frame.size + FRAME_OVERHEAD_BYTES;
+        if (zmq_msg_more(&ingest->frame))
+            reject_multipart(ingest, engine, now);
+        else
+            bd_engine_ingest(engine, frame, now);
+    }
+}

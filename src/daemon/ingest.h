@@ -1,0 +1,19 @@
+/* The PULL socket: frames to the engine. */
+#ifndef BD_DAEMON_INGEST_H
+#define BD_DAEMON_INGEST_H
+
+#include "daemon/sockets.h"
+#include "engine/engine.h"
+
+typedef struct {
+    bd_socket socket;
+    zmq_msg_t frame; /* the engine may still be working through it */
+} bd_ingest;
+
+bool bd_ingest_open(bd_ingest *ingest, void *context, size_t frame_limit, bd_error *error);
+void bd_ingest_close(bd_ingest *ingest);
+
+/* Passes on the next frames, up to about a thousand readings, if the engine takes any. */
+void bd_ingest_read(bd_ingest *ingest, bd_engine *engine, bd_now now);
+
+#endif
