@@ -4,6 +4,7 @@
 #include "infer/importance.h"
 #include "infer/mcmc.h"
 #include "infer/svi.h"
+#include "infer/tail.h"
 #include "models/refit/forms.h"
 #include "models/refit/kernel.h"
 #include "models/refit/search.h"
@@ -175,6 +176,14 @@ static bd_verdict decide(bd_fit *fit, bd_cancel *cancel) {
                                                                              : BD_FIT_OUT_OF_MEMORY;
 }
 
+/* A parameter that can run to a limit has a long tail. Draws that were asked for stay as they came. */
+static bool refine_tail(bd_fit *fit) {
+    if (fit->options.family->limit == 0 || fit->draws.count == 0 || fit->wanted_draws > 0)
+        return true;
+    bd_objective objective = bd_density_objective(&fit->density);
+    return bd_refine_tail(&objective, objective.dim - 1, &fit->random, &fit->draws);
+}
+
 void bd_fit_run(bd_fit *fit, bd_cancel *cancel) {
     double started_s = bd_steady_seconds(); /* only ever reported */
     bd_posterior *posterior = &fit->posterior;
@@ -183,7 +192,7 @@ void bd_fit_run(bd_fit *fit, bd_cancel *cancel) {
     posterior->verdict = decide(fit, cancel);
     posterior->frame = fit->data.frame;
     posterior->usual_members = fit->data.usual_members;
-    if (bd_posterior_is_known(posterior) && !bd_measure_forms(fit))
+    if (bd_posterior_is_known(posterior) && !(refine_tail(fit) && bd_measure_forms(fit)))
         posterior->verdict = BD_FIT_OUT_OF_MEMORY;
     posterior->facts.samples = (uint64_t)fit->data.samples.total;
     posterior->facts.excluded = fit->data.excluded;
