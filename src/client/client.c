@@ -107,15 +107,19 @@ bool bayesd_close(bayesd_client *client, bayesd_error *error) {
     bool ok = bayesd_flush(client);
     if (!ok && error)
         *error = client->dialer.error;
-    if (ok && client->seq > 0)
+    /* A stray copy of a batch would count again once its producer is forgotten. */
+    if (ok && client->seq > 0 && !client->control.strayed)
         retire(client);
     release(client);
     return ok;
 }
 
 void bayesd_abandon(bayesd_client *client) {
-    if (client)
-        release(client);
+    if (!client)
+        return;
+    if (client->ingest.socket)
+        zmq_setsockopt(client->ingest.socket, ZMQ_LINGER, &(int){0}, sizeof(int));
+    release(client);
 }
 
 void bayesd_set_timeout(bayesd_client *client, double timeout_s) {

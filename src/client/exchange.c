@@ -22,11 +22,12 @@ void bd_read_refusal(const msgpack_object *map, bayesd_error *error) {
     copy_text(error->message, sizeof error->message, bd_object_get(map, "error"));
 }
 
-/* Closing the socket makes sure that the request is not delivered, or answered, at some later time. */
+/* Closing the socket drops what it has queued, and any late reply. */
 static bd_progress give_up(bd_exchange *exchange) {
     bd_link_close(&exchange->link);
     exchange->active = exchange->repeatable;
-    exchange->sent = false;
+    exchange->strayed |= exchange->sent;
+    exchange->sent = exchange->deferred = false;
     exchange->started_s = NAN;
     exchange->losses = 0;
     return BD_UNANSWERED;
@@ -54,8 +55,9 @@ static bd_progress lose_connection(bd_exchange *exchange) {
         return give_up(exchange);
     }
     bd_link_close(link);
-    exchange->sent = false;
-    exchange->resend_s = bd_steady_seconds() + retry_gap_s;
+    exchange->sent = exchange->deferred = false;
+    exchange->started_s = bd_steady_seconds();
+    exchange->resend_s = exchange->started_s + retry_gap_s;
     return BD_WAITING;
 }
 
@@ -101,6 +103,8 @@ static bool send_if_due(bd_exchange *exchange) {
     exchange->sent = zmq_send(link->socket, bytes->data, bytes->size, ZMQ_DONTWAIT) >= 0;
     if (!exchange->sent)
         exchange->resend_s = bd_steady_seconds() + retry_gap_s;
+    else if (!exchange->deferred)
+        exchange->started_s = bd_steady_seconds();
     return exchange->sent || errno == EAGAIN || errno == EINTR ||
            bd_dialer_fail(link->dialer, BD_UNAVAILABLE, "cannot send: %s", zmq_strerror(errno));
 }

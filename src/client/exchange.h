@@ -16,8 +16,9 @@ typedef struct {
     bool repeatable;    /* it carries a seq, so it may be sent any number of times */
     bool sent;
     bool deferred;    /* the last reply said to try later */
+    bool strayed;     /* some request was given up on, and may still be on its way */
     unsigned losses;  /* of the connection */
-    double started_s; /* steady, as is the next; NaN after giving up */
+    double started_s; /* of the present wait; steady, as is the next; NaN after giving up */
     double resend_s;
 } bd_exchange;
 

@@ -1,4 +1,6 @@
 /* Retries, against a stand-in daemon that answers as the test tells it to. */
+#include "bayesd/client.h"
+
 #include "support/daemon.h"
 
 #include <zmq.h>
@@ -26,6 +28,20 @@ Test(retry, storage_brings_the_same_batch_again) {
     run_result result = process_wait(push);
     cr_assert_eq(result.status, 0);
     cr_assert_str_eq(result.out, "2 accepted, 0 missing, 0 rejected\n");
+}
+
+Test(retry, time_between_calls_is_not_held_against_the_daemon) {
+    test_daemon *d = daemon_new(NULL);
+    bayesd_client *client =
+        bayesd_open(&(bayesd_options){.control = d->control, .timeout_s = PATIENCE_S}, NULL);
+    cr_assert(bayesd_add(client, &(bayesd_reading){.name = "a"}) && bayesd_pump(client));
+    void *daemon = stand_in(d);
+    zmq_pollitem_t request = {.socket = daemon, .events = ZMQ_POLLIN};
+    bayesd_set_timeout(client, 3);
+    cr_assert_eq(zmq_poll(&request, 1, 3100), 0, "nothing leaves between calls");
+    cr_assert(bayesd_pump(client), "%s", bayesd_last_error(client)->message);
+    cr_assert_str_eq(string_at(receive_json(daemon), "op"), "observe");
+    bayesd_abandon(client);
 }
 
 Test(retry, a_plain_request_is_never_sent_twice) {

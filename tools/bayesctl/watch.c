@@ -78,9 +78,9 @@ static void print_line(const ctl_call *call, ctl_table *table, const msgpack_obj
 
 /* NULL at a stop or a failure. Output is flushed whenever the feed is quiet. */
 static const msgpack_object *next_body(ctl_call *call) {
-    for (double wait_s = 0; !ctl_stopping(); wait_s = idle_wait_s) {
+    for (bool flushed = false; !ctl_stopping(); flushed = true) {
         bayesd_message message;
-        bayesd_received received = bayesd_receive(call->client, wait_s, &message);
+        bayesd_received received = bayesd_receive(call->client, flushed ? idle_wait_s : 0, &message);
         if (received == BAYESD_MESSAGE)
             return bd_document_parse(&call->reply, message.body.data, message.body.size, &call->error)
                        ? &call->reply.root
