@@ -197,12 +197,7 @@ const bd_model bd_model_bernoulli = {
     .remedy = "If the probability moves, give a half_life, or a shorter one; if outcomes come in bursts, "
               "use the model level on the share of successes.",
     .family = &family,
-    .options_size = sizeof(bd_counts_options),
-    .parse = bd_counts_parse,
-    .conflict = bd_counts_conflict,
-    .state_size = bd_counts_size,
-    .init = bd_counts_init,
-    .transfer = bd_counts_transfer,
+    BD_COUNTS_FUNCTIONS,
     .observe = observe,
     .status = status,
     .estimate = estimate,

@@ -40,15 +40,16 @@ __attribute__((noinline)) static bool observe_counter(const bd_counts_options *o
         outcome->effects |= BD_EFFECT_MISSING;
         return true;
     }
-    double elapsed_s = reading->time_s - counts->clock_s;
+    double elapsed_s = reading->time_s - counts->clock_s, last_rate = counts->latest;
     double events = bd_counters_take(options, counts, counter, reading->time_s).events;
     if (move != BD_COUNTERS_ROSE) {
         outcome->effects |= BD_EFFECT_STATUS; /* a half-life may have faded all exposure away */
     } else if (elapsed_s >= BD_LEAST_TALLY) {
         absorb(options, counts, (bd_tally){events, elapsed_s}, reading->time_s, outcome);
         counts->latest = events / elapsed_s;
-    } else if (counts->total.against > 0) {
+    } else if (!isnan(last_rate)) {
         counts->total.events += events; /* a second reading at one time belongs to the interval just ended */
+        counts->latest = last_rate;
     }
     return true;
 }
@@ -135,12 +136,7 @@ const bd_model bd_model_poisson = {
     .remedy = "If the rate moves, give a half_life, or a shorter one; if events come in bursts, use the "
               "model level on the rate.",
     .family = &family,
-    .options_size = sizeof(bd_counts_options),
-    .parse = bd_counts_parse,
-    .conflict = bd_counts_conflict,
-    .state_size = bd_counts_size,
-    .init = bd_counts_init,
-    .transfer = bd_counts_transfer,
+    BD_COUNTS_FUNCTIONS,
     .observe = observe,
     .status = status,
     .estimate = estimate,

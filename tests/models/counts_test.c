@@ -97,6 +97,7 @@ Test(counts, a_cumulative_rate_survives_restarts_repeats_and_late_readings) {
     closed_take_value(&rig, 110, 5020, 0);
     closed_take_value(&rig, 105, 5010, 0);
     cr_assert_eq(rig.outcome.effects, BD_EFFECT_MISSING);
+    closed_take_value(&rig, 900, 1, 0);
     closed_take_value(&rig, 900, 3, 0);
     closed_take_value(&rig, 905, 13, 0);
     ASSERT_CLOSE(closed_now(&rig).mean[0], 30.5 / 15, 1e-15);

@@ -33,11 +33,16 @@ typedef struct {
 /* No prior weighs less, and no exposure is shorter: a rate's variance divides by its square. */
 #define BD_LEAST_TALLY 1e-50
 
-void bd_counts_parse(const bd_model *model, bd_fields *spec, void *options);
-const char *bd_counts_conflict(const void *old_options, const void *options, const void *state);
+void bd_counts_parse(const bd_model *model, bd_fields *spec, void *parsed);
+const char *bd_counts_conflict(const void *old_options, const void *new_options, const void *state);
 size_t bd_counts_size(const void *options);
 void bd_counts_init(const void *options, void *state);
 void bd_counts_transfer(const void *options, void *state, bd_codec *codec);
+
+/* The part of a model table that is the same for both. */
+#define BD_COUNTS_FUNCTIONS                                                                                  \
+    .options_size = sizeof(bd_counts_options), .parse = bd_counts_parse, .conflict = bd_counts_conflict,     \
+    .state_size = bd_counts_size, .init = bd_counts_init, .transfer = bd_counts_transfer
 
 static inline bd_tally bd_counts_posterior(const bd_counts_options *options, const bd_counts *counts) {
     return (bd_tally){options->prior.events + counts->total.events,

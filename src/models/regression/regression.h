@@ -90,33 +90,33 @@ void bd_regression_renew_guide(const bd_regression_options *options, bd_noise_ki
                                double *numbers);
 
 /* The parts of the model table: in spec.c, */
-void bd_regression_parse(const bd_model *model, bd_fields *spec, void *options);
-const char *bd_regression_conflict(const void *old_options, const void *options, const void *state);
-void bd_regression_retune(const void *old_options, const void *options, void *state);
+void bd_regression_parse(const bd_model *model, bd_fields *spec, void *parsed);
+const char *bd_regression_conflict(const void *old_options, const void *new_options, const void *stored);
+void bd_regression_retune(const void *old_options, const void *options, void *stored);
 size_t bd_regression_components(const void *options);
-const char *bd_regression_label(const void *options, size_t component);
+const char *bd_regression_label(const void *parsed, size_t component);
 size_t bd_regression_size(const void *options);
-void bd_regression_init(const void *options, void *state);
-void bd_regression_transfer(const void *options, void *state, bd_codec *codec);
+void bd_regression_init(const void *parsed, void *stored);
+void bd_regression_transfer(const void *parsed, void *stored, bd_codec *codec);
 
 /* in update.c, */
-bool bd_regression_observe(const void *options, void *state, const bd_reading *reading, bd_outcome *outcome,
+bool bd_regression_observe(const void *parsed, void *stored, const bd_reading *reading, bd_outcome *outcome,
                            bd_error *error);
 
 /* and in posterior.c. */
-bd_status bd_regression_status(const void *options, const void *state, const char **message);
+bd_status bd_regression_status(const void *parsed, const void *stored, const char **message);
 void bd_regression_estimate(const void *options, const void *state, double time_s, double *mean, double *var);
 void bd_regression_interval(const void *options, const void *state, double time_s, double *lower,
                             double *upper);
 double bd_regression_cdf(const void *options, const void *state, double time_s, size_t component,
                          double limit);
-void bd_regression_report(const void *options, const void *state, bd_writer *summary);
-bool bd_regression_predict(const void *options, const void *state, const bd_reading *where,
+void bd_regression_report(const void *parsed, const void *stored, bd_writer *summary);
+bool bd_regression_predict(const void *parsed, const void *stored, const bd_reading *where,
                            bd_prediction *prediction, bd_error *error);
-void bd_regression_trace(const void *options, const void *state, const bd_reading *reading, bd_trace *trace);
+void bd_regression_trace(const void *parsed, const void *stored, const bd_reading *reading, bd_trace *trace);
 bool bd_regression_draw(const void *options, void *state, double time_s, bd_random *random, size_t count,
                         double *draws, bd_cancel *cancel, bd_error *error);
-void bd_regression_plot(const void *options, void *state, bd_writer *reply, bd_cancel *cancel);
+void bd_regression_plot(const void *parsed, void *stored, bd_writer *reply, bd_cancel *cancel);
 
 /* All of a model table but name, keys, remedy, family and report. */
 #define BD_REGRESSION_FUNCTIONS                                                                              \
