@@ -7,6 +7,7 @@ need build criterion python lint
 mapfile -t files < <(git ls-files --cached --others --exclude-standard -- "$@")
 ((${#files[@]} > 0)) || die "No files to lint in: $*"
 failed=()
+PATH=/usr/bin:$PATH # Debian's linters, which see Debian's Python packages
 
 # The files whose path matches the regular expression.
 matching() {
@@ -34,12 +35,12 @@ dashboard() {
     need_node_modules && npm run --silent --prefix tests/browser lint
 }
 
-check '\.[ch]$' clang-format --dry-run --Werror
-check '\.(sh|bash)$|^\.ci/run$|^tools/bench/run$' shellcheck --external-sources
-check '\.py$' "$PYTHON" -m flake8
-check '^tools/.*\.py$' "$PYTHON" -m mypy --no-error-summary
+check '\.([ch]|cpp)$' clang-format --dry-run --Werror
+check '\.(sh|bash)$|^\.ci/run$|^tools/bench/run$|/debian/p' shellcheck --external-sources
+check '\.py$' flake8
+check '^tools/.*\.py$' mypy --no-error-summary
 check '\.(m?js|ts)$' dashboard
-check '\.c$' tidy
+check '\.(c|cpp)$' tidy
 
 ((${#failed[@]} == 0)) || die "Failed: ${failed[*]}"
 echo "Linted ${#files[@]} files."

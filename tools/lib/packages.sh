@@ -11,7 +11,8 @@ declare -A PACKAGES=(
     [lint]="git clang-format clang-tidy shellcheck flake8 mypy"
     [fuzz]="clang libclang-rt-dev llvm"
     [browser]="chromium fonts-dejavu-core"
-    [package]="git file dpkg-dev systemd"
+    [package]="file dpkg-dev"
+    [package-test]="git systemd man-db"
     [bench]="python3-numpy python3-scipy python3-pandas redis-server mosquitto"
 )
 
