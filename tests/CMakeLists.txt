@@ -10,6 +10,9 @@ target_compile_definitions(test_support PUBLIC
 
 # tests/<folder>/<name>_test.c becomes the program and the test <folder>_<name>.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
+if(BAYESD_SANITIZE)
+    list(FILTER test_sources EXCLUDE REGEX "^allocation/")
+endif()
 foreach(source ${test_sources})
     string(REGEX REPLACE "(.*)/(.*)_test\\.c" "\\1_\\2" name ${source})
     add_executable(${name} ${source})
@@ -20,3 +23,13 @@ foreach(source ${test_sources})
     set_tests_properties(${name} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "Tested: 0"
         ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=halt_on_error=1")
 endforeach()
+
+# Preloaded into the daemon, where no sanitizer owns malloc.
+if(NOT BAYESD_SANITIZE)
+    add_library(count_allocations MODULE allocation/count.c)
+    add_dependencies(allocation_steady count_allocations)
+    target_compile_definitions(allocation_steady PRIVATE COUNTER="$<TARGET_FILE:count_allocations>")
+endif()
+
+add_subdirectory(fuzz)
+add_subdirectory(${PROJECT_SOURCE_DIR}/tools/bench ${PROJECT_BINARY_DIR}/bench)
