@@ -3,6 +3,7 @@
 #define BD_INFER_CHAIN_H
 
 #include "infer/proposal.h"
+#include "math/objective.h"
 
 /* What the chains of one run share. */
 typedef struct {

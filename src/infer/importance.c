@@ -97,6 +97,5 @@ bd_importance bd_importance_draws(const bd_objective *objective, const bd_gaussi
     adapt(&self, random, &pilot);
     draw_points(&self, draws, pilot.count);
     return (bd_importance){.effective_size = bd_cancelled(objective) ? 0 : set_weights(draws, draws->weights),
-                           .core = self.proposal.core,
                            .evaluations = self.evaluations};
 }

@@ -13,7 +13,6 @@ void bd_spread_draws(const bd_gaussian *gaussian, bd_random *random, bd_draws *d
 
 typedef struct {
     double effective_size; /* 0: cancelled, or no point was inside the support; the draws are then void */
-    bd_gaussian core;      /* of the proposal that was used in the end */
     unsigned evaluations;
 } bd_importance;
 

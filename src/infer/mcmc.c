@@ -18,7 +18,7 @@ enum {
     BURN_IN = 32, /* a chain forgets its start at the first accepted jump */
     START_TRIES = 16,
     WARM_UP_WINDOWS = 6,
-    MAX_SWEEPS = 8, /* of slice moves, for a kept draw */
+    BUDGET = 100, /* evaluations for a kept draw, past which no further run begins */
 };
 static const double WIDE_SHARE = 0.1;
 static const double BLIND_VARIANCE = 0.01;
@@ -119,10 +119,10 @@ static bool run_and_judge(sampler *self, unsigned sweeps, bd_draws *draws, bd_mc
     return true;
 }
 
-/* More effort cannot help where there are too few draws to converge at all, or at a pole. */
+/* More effort cannot help where there are too few draws to converge at all, or at a spike. */
 static bool is_final(const bd_mcmc *result, size_t count) {
     bool enough_draws = MIXES_WELL * (double)count >= MIN_ESS;
-    return result->divergences > 0 ||
+    return result->divergences > 0 || result->evaluations > BUDGET * count ||
            (result->ess >= MIXES_WELL * (double)count && (result->converged || !enough_draws));
 }
 
@@ -144,7 +144,7 @@ bool bd_mcmc_sample(const bd_objective *objective, const double *start, const bd
     if (sweeps > 0 && !warm_up(&self, draws))
         return false;
     while (run_and_judge(&self, sweeps, draws, result)) {
-        if (is_final(result, draws->count) || sweeps == MAX_SWEEPS)
+        if (is_final(result, draws->count))
             return true;
         bd_proposal_match(&self.kernel.proposal, draws);
         sweeps = sweeps ? 2 * sweeps : 1;

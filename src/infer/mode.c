@@ -1,5 +1,6 @@
-/* BFGS only estimates how far the minimum is, so the real Hessian has the last word. The pass that computes
- * it also serves as BFGS's final step, and Newton's step from there is taken on trust: it is tiny. */
+/* BFGS only estimates how far the minimum is, so the real Hessian has the last word. An analytic one comes
+ * with the pass that takes a step, so the last steps are Newton's. The final one is tiny, and taken on trust.
+ */
 #include "infer/mode.h"
 
 #include <math.h>
@@ -8,9 +9,9 @@
 enum { MAX_EVALUATIONS = 500, MAX_SETBACKS = 3 };
 
 /* Distances from the minimum, in standard deviations. */
-static const double WITHIN_A_STEP = 0.02; /* where BFGS hands over to an analytic Hessian */
-static const double ARRIVED = 1e-3;       /* Newton's step from here leaves about the square of it */
-static const double TIGHT = 1e-5;         /* where BFGS hands over otherwise */
+static const double WITHIN_A_STEP = 0.5; /* where BFGS hands over to an analytic Hessian */
+static const double ARRIVED = 1e-3;      /* Newton's step from here leaves about the square of it */
+static const double TIGHT = 1e-5;        /* where BFGS hands over otherwise */
 
 static const double TRUSTED_STEP = 0.01; /* in the coordinates; longer only where the cost levels off */
 

@@ -5,7 +5,6 @@
 #define BD_INFER_PROPOSAL_H
 
 #include "infer/draws.h"
-#include "math/objective.h"
 
 typedef struct {
     bd_gaussian core;

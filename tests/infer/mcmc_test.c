@@ -95,13 +95,14 @@ static double improper(void *context, const double *x, double *gradient, bd_matr
     return *(double *)context * log(fabs(x[0]));
 }
 
-Test(mcmc, an_improper_density_does_not_converge) {
+Test(mcmc, gives_up_on_an_improper_density) {
     double powers[] = {0, 2};
     for (size_t i = 0; i < 2; i++) {
         bd_objective objective = {.dim = 1, .context = &powers[i], .cost = improper};
         bd_mcmc result = sample(&objective, &(double){1}, NULL, 4000);
         cr_expect_not(result.converged, "power %g", powers[i]);
         cr_expect_eq(result.divergences > 0, i == 1);
+        cr_expect_lt(result.evaluations, 250 * draws.count);
     }
 }
 
