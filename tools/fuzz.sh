@@ -10,7 +10,7 @@ targets=("${@:2}")
 ((${#targets[@]} > 0)) || targets=(readings requests stored)
 
 need build criterion fuzz
-CC=clang configure build-fuzz -DBAYESD_TESTS=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo \
+CC=clang CXX=clang++ configure build-fuzz -DBAYESD_TESTS=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo \
     -DCMAKE_C_FLAGS_RELWITHDEBINFO="-O1 -g" -DBAYESD_SANITIZE=address,undefined,fuzzer-no-link
 compile build-fuzz fuzz_seeds "${targets[@]/#/fuzz_}"
 programs=build-fuzz/tests/fuzz
