@@ -13,7 +13,7 @@ typedef struct {
 } chances;
 
 static inline chances chances_of(const bd_counts_options *options, const bd_counts *counts) {
-    bd_tally beta = bd_counts_posterior(options, counts);
+    bd_count_pair beta = bd_counts_posterior(options, counts);
     double size = beta.events + beta.against;
     double share = 1 / size;
     return (chances){beta.events * share, beta.against * share, size};
@@ -28,7 +28,7 @@ static inline void score_one(chances odds, double successes, double jitter, bd_o
 }
 
 /* The prediction is beta-binomial. It is scored on the rarer outcome, where counts are small. */
-static void score_many(chances odds, bd_tally seen, double jitter, bd_outcome *outcome) {
+static void score_many(chances odds, bd_count_pair seen, double jitter, bd_outcome *outcome) {
     bool mirrored = odds.success > odds.failure;
     double rare = mirrored ? odds.failure : odds.success, common = mirrored ? odds.success : odds.failure;
     double count = mirrored ? seen.against : seen.events, sign = mirrored ? -1 : 1;
@@ -45,7 +45,7 @@ static void score_many(chances odds, bd_tally seen, double jitter, bd_outcome *o
 __attribute__((always_inline)) static inline void absorb(const bd_counts_options *options, bd_counts *counts,
                                                          double successes, double trials, double time_s,
                                                          bd_outcome *outcome) {
-    bd_tally seen = {successes, trials - successes};
+    bd_count_pair seen = {successes, trials - successes};
     double weight = bd_counts_advance(options, counts, time_s);
     chances odds = chances_of(options, counts);
     double jitter = bd_counts_jitter(counts);
@@ -59,7 +59,7 @@ __attribute__((always_inline)) static inline void absorb(const bd_counts_options
 /* Under `cumulative` the counters are the successes and the trials. */
 static bool observe_counters(const bd_counts_options *options, bd_counts *counts, const bd_reading *reading,
                              bd_outcome *outcome, bd_error *error) {
-    bd_tally counters = {reading->value, reading->trials};
+    bd_count_pair counters = {reading->value, reading->trials};
     bd_counters_move move = bd_counters_compare(counts, counters, reading->time_s);
     if (move == BD_COUNTERS_LATE) {
         outcome->effects |= BD_EFFECT_MISSING;
@@ -68,7 +68,7 @@ static bool observe_counters(const bd_counts_options *options, bd_counts *counts
     if (move == BD_COUNTERS_ROSE &&
         counters.events - counts->counters.events > counters.against - counts->counters.against)
         return bd_fail(error, BD_BAD_READING, "value rose by more than trials did since the last reading");
-    bd_tally rise = bd_counters_take(options, counts, counters, reading->time_s);
+    bd_count_pair rise = bd_counters_take(options, counts, counters, reading->time_s);
     if (move == BD_COUNTERS_RESTARTED)
         rise = counters;
     if (move != BD_COUNTERS_FIRST && rise.against > 0) {
@@ -124,7 +124,7 @@ static void estimate(const void *options, const void *state, double time_s, doub
 }
 
 /* For a quantile of at most 1/2. In the limits that come first, the general routine fails. */
-static double low_quantile(double p, bd_tally beta) {
+static double low_quantile(double p, bd_count_pair beta) {
     if (beta.events < 1 && bd_beta_cdf(1e-250, beta.events, beta.against) >= p)
         return 0;
     if (beta.against > 1e12 * bd_greater(beta.events, 1))
@@ -132,26 +132,26 @@ static double low_quantile(double p, bd_tally beta) {
     return bd_beta_quantile(p, beta.events, beta.against);
 }
 
-static double quantile(double p, bd_tally beta) {
+static double quantile(double p, bd_count_pair beta) {
     double size = beta.events + beta.against;
     if (bd_lesser(beta.events, beta.against) > 1e10)
         return beta.events / size +
                bd_normal_quantile(p) * sqrt(beta.events / size * (beta.against / size) / size);
     if (bd_beta_cdf(0.5, beta.events, beta.against) >= p)
         return low_quantile(p, beta);
-    return 1 - low_quantile(1 - p, (bd_tally){beta.against, beta.events});
+    return 1 - low_quantile(1 - p, (bd_count_pair){beta.against, beta.events});
 }
 
 static void interval(const void *options, const void *state, double time_s, double *lower, double *upper) {
     (void)time_s;
-    bd_tally beta = bd_counts_posterior(options, state);
+    bd_count_pair beta = bd_counts_posterior(options, state);
     *lower = quantile(BD_LOWER_TAIL, beta);
     *upper = quantile(BD_UPPER_TAIL, beta);
 }
 
 static double cdf(const void *options, const void *state, double time_s, size_t component, double limit) {
     (void)time_s, (void)component;
-    bd_tally beta = bd_counts_posterior(options, state);
+    bd_count_pair beta = bd_counts_posterior(options, state);
     return bd_beta_cdf(limit, beta.events, beta.against);
 }
 
@@ -181,7 +181,7 @@ static double draw_log_gamma(bd_random *random, double shape) {
 static bool draw(const void *options, void *state, double time_s, bd_random *random, size_t count,
                  double *draws, bd_cancel *cancel, bd_error *error) {
     (void)time_s, (void)cancel, (void)error;
-    bd_tally beta = bd_counts_posterior(options, state);
+    bd_count_pair beta = bd_counts_posterior(options, state);
     for (size_t i = 0; i < count; i++) {
         double successes = draw_log_gamma(random, beta.events);
         draws[i] = 1 / (1 + exp(draw_log_gamma(random, beta.against) - successes));

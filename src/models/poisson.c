@@ -8,16 +8,16 @@ static double exposure_of(const bd_reading *reading) {
 }
 
 /* Its exposure is NaN while there is none, as under Jeffreys' prior before any reading. */
-static inline bd_tally posterior(const bd_counts_options *options, const bd_counts *counts) {
-    bd_tally gamma = bd_counts_posterior(options, counts);
-    return (bd_tally){gamma.events, gamma.against >= BD_LEAST_TALLY ? gamma.against : NAN};
+static inline bd_count_pair posterior(const bd_counts_options *options, const bd_counts *counts) {
+    bd_count_pair gamma = bd_counts_posterior(options, counts);
+    return (bd_count_pair){gamma.events, gamma.against >= BD_LEAST_COUNT ? gamma.against : NAN};
 }
 
 /* The prediction is negative binomial. */
-static inline void absorb(const bd_counts_options *options, bd_counts *counts, bd_tally seen, double time_s,
-                          bd_outcome *outcome) {
+static inline void absorb(const bd_counts_options *options, bd_counts *counts, bd_count_pair seen,
+                          double time_s, bd_outcome *outcome) {
     double weight = bd_counts_advance(options, counts, time_s);
-    bd_tally gamma = posterior(options, counts);
+    bd_count_pair gamma = posterior(options, counts);
     bd_counts_add(counts, seen, weight);
     if (isnan(gamma.against))
         return;
@@ -34,7 +34,7 @@ __attribute__((noinline)) static bool observe_counter(const bd_counts_options *o
     if (reading->given & BD_KEY_EXPOSURE)
         return bd_fail(error, BD_BAD_READING,
                        "a cumulative poisson takes no exposure: it uses the time between readings");
-    bd_tally counter = {reading->value, 0};
+    bd_count_pair counter = {reading->value, 0};
     bd_counters_move move = bd_counters_compare(counts, counter, reading->time_s);
     if (move == BD_COUNTERS_LATE) {
         outcome->effects |= BD_EFFECT_MISSING;
@@ -44,8 +44,8 @@ __attribute__((noinline)) static bool observe_counter(const bd_counts_options *o
     double events = bd_counters_take(options, counts, counter, reading->time_s).events;
     if (move != BD_COUNTERS_ROSE) {
         outcome->effects |= BD_EFFECT_STATUS; /* a half-life may have faded all exposure away */
-    } else if (elapsed_s >= BD_LEAST_TALLY) {
-        absorb(options, counts, (bd_tally){events, elapsed_s}, reading->time_s, outcome);
+    } else if (elapsed_s >= BD_LEAST_COUNT) {
+        absorb(options, counts, (bd_count_pair){events, elapsed_s}, reading->time_s, outcome);
         counts->latest = events / elapsed_s;
     } else if (!isnan(last_rate)) {
         counts->total.events += events; /* a second reading at one time belongs to the interval just ended */
@@ -57,19 +57,19 @@ __attribute__((noinline)) static bool observe_counter(const bd_counts_options *o
 static bool observe(const void *parsed, void *state, const bd_reading *reading, bd_outcome *outcome,
                     bd_error *error) {
     const bd_counts_options *options = parsed;
-    bd_tally seen = {reading->value, exposure_of(reading)};
+    bd_count_pair seen = {reading->value, exposure_of(reading)};
     if (!bd_is_count(seen.events))
         return bd_fail(error, BD_BAD_READING, "value must be a whole number of events, 0 or more, not %g",
                        seen.events);
     if (options->cumulative)
         return observe_counter(options, state, reading, outcome, error);
-    if (seen.against >= BD_LEAST_TALLY)
+    if (seen.against >= BD_LEAST_COUNT)
         absorb(options, state, seen, reading->time_s, outcome);
     else if (seen.against == 0 && seen.events == 0)
         outcome->effects |= BD_EFFECT_MISSING;
     else
         return bd_fail(error, BD_BAD_READING, "exposure must be positive (%g or more), not %g",
-                       BD_LEAST_TALLY, seen.against);
+                       BD_LEAST_COUNT, seen.against);
     return true;
 }
 
@@ -82,21 +82,21 @@ static bd_status status(const void *parsed, const void *state, const char **mess
 
 static void estimate(const void *options, const void *state, double time_s, double *mean, double *var) {
     (void)time_s;
-    bd_tally gamma = posterior(options, state);
+    bd_count_pair gamma = posterior(options, state);
     *mean = gamma.events / gamma.against;
     *var = bd_lesser(*mean / gamma.against, INFINITY);
 }
 
 static void interval(const void *options, const void *state, double time_s, double *lower, double *upper) {
     (void)time_s;
-    bd_tally gamma = posterior(options, state);
+    bd_count_pair gamma = posterior(options, state);
     *lower = bd_gamma_quantile(BD_LOWER_TAIL, gamma.events) / gamma.against;
     *upper = bd_gamma_quantile(BD_UPPER_TAIL, gamma.events) / gamma.against;
 }
 
 static double cdf(const void *options, const void *state, double time_s, size_t component, double limit) {
     (void)time_s, (void)component;
-    bd_tally gamma = posterior(options, state);
+    bd_count_pair gamma = posterior(options, state);
     return isnan(gamma.against) ? NAN : bd_gamma_cdf(limit * gamma.against, gamma.events);
 }
 
@@ -120,7 +120,7 @@ static void trace(const void *parsed, const void *state, const bd_reading *readi
 static bool draw(const void *options, void *state, double time_s, bd_random *random, size_t count,
                  double *draws, bd_cancel *cancel, bd_error *error) {
     (void)time_s, (void)cancel;
-    bd_tally gamma = posterior(options, state);
+    bd_count_pair gamma = posterior(options, state);
     if (isnan(gamma.against))
         return bd_fail_no_posterior(error);
     for (size_t i = 0; i < count; i++)

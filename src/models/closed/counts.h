@@ -8,30 +8,30 @@
 /* The events, and what they are set against: failures for bernoulli, exposure for poisson. */
 typedef struct {
     double events, against;
-} bd_tally;
+} bd_count_pair;
 
 /* A model's `family`. */
 typedef struct {
     const char *events_key, *against_key; /* in the option `prior` */
-    bd_tally jeffreys;
+    bd_count_pair jeffreys;
 } bd_counts_family;
 
 typedef struct {
-    bd_tally prior;
+    bd_count_pair prior;
     double halvings_per_s;
     bool cumulative;
 } bd_counts_options;
 
 typedef struct {
-    bd_tally total; /* of the readings; the prior is kept apart, so that it never fades */
+    bd_count_pair total; /* of the readings; the prior is kept apart, so that it never fades */
     double clock_s;
-    bd_tally counters; /* under `cumulative`: as last read */
-    double latest;     /* under `cumulative`: what the last difference alone says; else NaN */
+    bd_count_pair counters; /* under `cumulative`: as last read */
+    double latest;          /* under `cumulative`: what the last difference alone says; else NaN */
     bd_random jitter;
 } bd_counts;
 
 /* No prior weighs less, and no exposure is shorter: a rate's variance divides by its square. */
-#define BD_LEAST_TALLY 1e-50
+#define BD_LEAST_COUNT 1e-50
 
 void bd_counts_parse(const bd_model *model, bd_fields *spec, void *parsed);
 const char *bd_counts_conflict(const void *old_options, const void *new_options, const void *state);
@@ -44,9 +44,9 @@ void bd_counts_transfer(const void *options, void *state, bd_codec *codec);
     .options_size = sizeof(bd_counts_options), .parse = bd_counts_parse, .conflict = bd_counts_conflict,     \
     .state_size = bd_counts_size, .init = bd_counts_init, .transfer = bd_counts_transfer
 
-static inline bd_tally bd_counts_posterior(const bd_counts_options *options, const bd_counts *counts) {
-    return (bd_tally){options->prior.events + counts->total.events,
-                      options->prior.against + counts->total.against};
+static inline bd_count_pair bd_counts_posterior(const bd_counts_options *options, const bd_counts *counts) {
+    return (bd_count_pair){options->prior.events + counts->total.events,
+                           options->prior.against + counts->total.against};
 }
 
 static inline bool bd_is_count(double value) {
@@ -65,7 +65,7 @@ static inline double bd_counts_advance(const bd_counts_options *options, bd_coun
     return fading.reading;
 }
 
-static inline void bd_counts_add(bd_counts *counts, bd_tally reading, double weight) {
+static inline void bd_counts_add(bd_counts *counts, bd_count_pair reading, double weight) {
     counts->total.events += weight * reading.events;
     counts->total.against += weight * reading.against;
 }
@@ -86,10 +86,10 @@ typedef enum {
 } bd_counters_move;
 
 /* How cumulative counters stand to those last read. */
-bd_counters_move bd_counters_compare(const bd_counts *counts, bd_tally counters, double time_s);
+bd_counters_move bd_counters_compare(const bd_counts *counts, bd_count_pair counters, double time_s);
 
 /* Makes these the counters that the next are compared with, and returns their rise. */
-bd_tally bd_counters_take(const bd_counts_options *options, bd_counts *counts, bd_tally counters,
-                          double time_s);
+bd_count_pair bd_counters_take(const bd_counts_options *options, bd_counts *counts, bd_count_pair counters,
+                               double time_s);
 
 #endif
