@@ -1,11 +1,10 @@
 pkg_check_modules(MOSQUITTO REQUIRED IMPORTED_TARGET libmosquitto)
-find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE bayesctl_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
 list(FILTER bayesctl_sources EXCLUDE REGEX "/main\\.c$")
 add_library(bd_bayesctl STATIC ${bayesctl_sources})
 target_include_directories(bd_bayesctl PUBLIC ${PROJECT_SOURCE_DIR}/tools)
-target_link_libraries(bd_bayesctl PUBLIC bd_client bd_engine bd_store PkgConfig::MOSQUITTO ${CSV_LIBRARY}
+target_link_libraries(bd_bayesctl PUBLIC bd_client bd_engine bd_store PkgConfig::MOSQUITTO
                                          Threads::Threads)
 
 add_executable(bayesctl ${CMAKE_CURRENT_LIST_DIR}/main.c)

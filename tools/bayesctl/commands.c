@@ -6,6 +6,7 @@
     X(backup) \
     X(keygen) \
     X(push) \
+    X(fit) \
     X(mqtt) \
     X(get) \
     X(list) \

@@ -1,4 +1,5 @@
 /* bayesctl push: values from the command line, lines from stdin, or a file. */
+#include "bayesctl/files/push_file.h"
 #include "bayesctl/output.h"
 #include "bayesctl/push_lines.h"
 #include "bayesctl/reading_keys.h"
@@ -110,7 +111,7 @@ static bool run_push(ctl_call *call) {
         return push_readings(call);
     if (ctl_flag(call, "no-ack"))
         return ctl_misuse(call, "a file is always acknowledged, so --no-ack has no place");
-    return ctl_misuse(call, "no value is given");
+    return ctl_push_file(call);
 }
 
 const ctl_command ctl_push_command = {
@@ -120,13 +121,16 @@ const ctl_command ctl_push_command = {
     .details = "A line on stdin is NAME VALUE [KEY=VALUE]..., or a reading as a JSON object; with --name it "
                "starts at the VALUE. The keys are var, sd, time, t, x, trials and exposure, and the options "
                "of those names give their defaults. NA is a missing value.\n"
-               "A FILE is CSV or JSON Lines, and for it those options name columns.\n"
+               "A FILE is CSV or JSON Lines, and for it those options name columns. Pushed again, it goes on "
+               "where it stopped.\n"
                "Each reading counts once, also if the daemon restarts. The exit status is 0 only where none "
                "was rejected and all are on disk.",
     .example = "bayesctl push freezer/temp -18.2 -18.4 --sd 0.5\n"
                "echo 'shop/errors 3 trials=200' | bayesctl push\n"
-               "./sensor | bayesctl push --name boiler/temp",
+               "./sensor | bayesctl push --name boiler/temp\n"
+               "bayesctl push history.csv --name boiler/temp --time date --value temperature",
     .options = options,
+    .shared_options = ctl_push_file_options,
     .most = SIZE_MAX,
     .run = run_push,
 };

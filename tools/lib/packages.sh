@@ -3,11 +3,11 @@
 
 declare -A PACKAGES=(
     [build]="build-essential cmake ninja-build pkg-config libzmq3-dev libmsgpack-dev libunistring-dev
-             r-mathlib libmicrohttpd-dev libjansson-dev libinih-dev libcsv-dev libsodium-dev
+             r-mathlib libmicrohttpd-dev libjansson-dev libinih-dev libsodium-dev
              help2man libmosquitto-dev libsqlite3-dev libxxhash-dev libsimdjson-dev"
     [python]="python3 python3-zmq python3-msgpack"
     [criterion]="libcriterion-dev"
-    [test]="curl jq sqlite3 mosquitto mosquitto-clients openssl prometheus procps man-db"
+    [test]="tzdata curl jq sqlite3 mosquitto mosquitto-clients openssl prometheus procps man-db"
     [lint]="git clang-format clang-tidy shellcheck flake8 mypy"
     [fuzz]="clang libclang-rt-dev llvm"
     [browser]="chromium fonts-dejavu-core"

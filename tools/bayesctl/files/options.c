@@ -1,0 +1,85 @@
+#include "bayesctl/files/options.h"
+
+#include <strings.h>
+#include <time.h>
+
+const char *const role_options[ROLE_COUNT] = {
+    [ROLE_VAR] = "var",           [ROLE_SD] = "sd", [ROLE_T] = "t",       [ROLE_TRIALS] = "trials",
+    [ROLE_EXPOSURE] = "exposure", [ROLE_X] = "x",   [ROLE_TIME] = "time", [ROLE_NAME] = "name-column",
+    [ROLE_VALUE] = "value",
+};
+
+/* A list of these ends with {0}. */
+typedef struct {
+    const char *word;
+    int meaning;
+} choice;
+
+static bool read_choice(ctl_call *call, const char *option, const choice *choices, const char *expected,
+                        int *meaning) {
+    const char *given = ctl_value(call, option);
+    for (; given && choices->word; choices++)
+        if (strcasecmp(given, choices->word) == 0) {
+            *meaning = choices->meaning;
+            return true;
+        }
+    return !given || ctl_misuse(call, "--%s takes %s, not \"%s\"", option, expected, given);
+}
+
+static bool read_list(ctl_call *call, const char *option, const char **list) {
+    for (size_t i = 0; i < MAX_REPEATS; i++)
+        list[i] = ctl_value_at(call, option, i);
+    return !ctl_value_at(call, option, MAX_REPEATS) ||
+           ctl_misuse(call, "--%s is given over %d times", option, MAX_REPEATS);
+}
+
+static bool read_marks(file_options *options, ctl_call *call) {
+    static const choice separators[] = {{"tab", '\t'},
+                                        {"\\t", '\t'},
+                                        {"space", ' '},
+                                        {"comma", ','},
+                                        {"none", '\n'},
+                                        {"semicolon", ';'},
+                                        {0}};
+    static const choice marks[] = {{"point", '.'}, {".", '.'}, {"comma", ','}, {",", ','}, {0}};
+    const char *given = ctl_value(call, "separator");
+    int separator = given && strlen(given) == 1 && *given != '"' ? *given : 0;
+    int mark = 0;
+    bool ok = (separator ||
+               read_choice(call, "separator", separators, "one character, tab, space or none", &separator)) &&
+              read_choice(call, "decimal", marks, "point or comma", &mark);
+    options->separator = (char)separator;
+    options->decimal_mark = (char)mark;
+    return ok;
+}
+
+static bool read_time_format(time_format *format, ctl_call *call) {
+    static const choice orders[] = {{"dmy", ORDER_DMY}, {"mdy", ORDER_MDY}, {"ymd", ORDER_YMD}, {0}};
+    static const choice units[] = {{"s", UNIT_SECONDS},       {"ms", UNIT_MILLISECONDS},
+                                   {"us", UNIT_MICROSECONDS}, {"ns", UNIT_NANOSECONDS},
+                                   {"year", UNIT_YEARS},      {"excel", UNIT_SPREADSHEET},
+                                   {"yyyymmdd", UNIT_DIGITS}, {0}};
+    int order = ORDER_UNKNOWN;
+    int unit = UNIT_UNKNOWN;
+    if (!read_choice(call, "date-order", orders, "dmy, mdy or ymd", &order) ||
+        !read_choice(call, "time-unit", units, "s, ms, us, ns, year, excel or yyyymmdd", &unit))
+        return false;
+    time_t now = time(NULL);
+    struct tm today = {0};
+    gmtime_r(&now, &today);
+    *format = (time_format){.order = order, .unit = unit, .this_year = today.tm_year + 1900};
+    const char *zone = ctl_value(call, "zone");
+    return !zone || time_parse_offset(bd_text_of(zone), &format->zone.offset_s) ||
+           zone_follow(&format->zone, zone, &call->error);
+}
+
+bool file_options_read(file_options *options, ctl_call *call) {
+    *options = (file_options){
+        .path = call->arguments[0], .name = ctl_value(call, "name"), .header_line = HEADER_UNKNOWN};
+    for (column_role role = 0; role < ROLE_COUNT; role++)
+        if (!read_list(call, role_options[role], options->columns[role]))
+            return false;
+    return read_list(call, "missing", options->missing) && read_marks(options, call) &&
+           ctl_integer(call, "header", 0, INT64_MAX, &options->header_line) &&
+           read_time_format(&options->time, call);
+}

@@ -1,0 +1,189 @@
+#include "bayesctl/files/settle.h"
+
+#include "bayesctl/files/number.h"
+#include "bayesctl/files/words.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+/* The first cell that could be read in two ways. */
+typedef struct {
+    uint64_t line; /* 0 while there is none */
+    char text[JOINED_TIME_SIZE];
+} doubt;
+
+static void note_doubt(doubt *first, const table_row *row, bd_text cell) {
+    if (first->line > 0)
+        return;
+    first->line = row->line;
+    snprintf(first->text, sizeof first->text, "%.*s", BD_TEXT_ARGS(cell));
+}
+
+static bool fail_in_doubt(const doubt *first, const char *remedy, bd_error *error) {
+    return bd_fail(error, BD_BAD_REQUEST, "line %" PRIu64 ": \"%s\" is ambiguous: %s", first->line,
+                   first->text, remedy);
+}
+
+typedef struct {
+    const column_plan *plan;
+    char mark;
+    bool whole_values; /* as a file that groups its thousands would have */
+    doubt first;
+} mark_search;
+
+static void weigh_number(mark_search *search, const table_cursor *cursor, column_role role, bd_text cell) {
+    double with_point = 0;
+    double with_comma = 0;
+    bool point_fits = number_parse(cell, '.', &with_point);
+    bool comma_fits = number_parse(cell, ',', &with_comma);
+    if (point_fits != comma_fits)
+        search->mark = point_fits ? '.' : ',';
+    else if (point_fits && with_point == with_comma)
+        search->whole_values |= role == ROLE_VALUE && with_point != 0;
+    else if (point_fits && cursor->csv.separator == ',' && memchr(cell.data, '.', cell.size))
+        search->mark = '.';
+    else if (point_fits)
+        note_doubt(&search->first, &cursor->row, cell);
+}
+
+static bool weigh_numbers(void *context, const table_cursor *cursor) {
+    mark_search *search = context;
+    for (column_role role = 0; role < ROLE_COUNT; role++) {
+        const role_columns *columns = &search->plan->roles[role];
+        for (size_t i = 0; role != ROLE_TIME && role != ROLE_NAME && i < columns->count && !search->mark; i++)
+            weigh_number(search, cursor, role, row_cell(&cursor->row, columns->list[i].index));
+    }
+    return !search->mark;
+}
+
+bool settle_decimal_mark(const data_table *table, const column_plan *plan, char *mark, bd_error *error) {
+    mark_search search = {.plan = plan};
+    if (!table_visit(table, UINT64_MAX, weigh_numbers, &search, error))
+        return false;
+    *mark = (char)(search.mark ? search.mark : '.');
+    /* Three decimals on every value are what a logger prints; semicolons suggest a decimal comma. */
+    bool logged = strchr(search.first.text, '.') && !search.whole_values && table->separator != ';';
+    return search.mark || search.first.line == 0 || logged ||
+           fail_in_doubt(
+               &search.first,
+               "its mark may part decimals or thousands; name the decimal mark with --decimal point or "
+               "--decimal comma",
+               error);
+}
+
+typedef struct {
+    const column_plan *plan;
+    const time_format *format;
+    date_order order;
+    doubt first;
+} order_search;
+
+static time_outcome try_order(const time_format *format, date_order order, bd_text text, double *unix_s) {
+    time_format trial = {.order = order, .unit = format->unit, .this_year = format->this_year};
+    return time_parse(&trial, text, unix_s);
+}
+
+static bool weigh_date(void *context, const table_cursor *cursor) {
+    order_search *search = context;
+    char room[JOINED_TIME_SIZE];
+    bd_text text = plan_time_text(search->plan, &cursor->row, room);
+    double unix_s = 0;
+    if (try_order(search->format, ORDER_UNKNOWN, text, &unix_s) != TIME_NEEDS_ORDER)
+        return true;
+    /* 13/01/24 could start with its year, but is only written so with dashes. */
+    date_order last = memchr(text.data, '/', text.size) ? ORDER_MDY : ORDER_YMD;
+    int fits = 0;
+    date_order fitting = ORDER_UNKNOWN;
+    for (date_order order = ORDER_DMY; order <= last; order++)
+        if (try_order(search->format, order, text, &unix_s) == TIME_READ) {
+            fits++;
+            fitting = order;
+        }
+    if (fits == 1)
+        search->order = fitting;
+    else if (fits > 1)
+        note_doubt(&search->first, &cursor->row, text);
+    return fits != 1;
+}
+
+bool settle_date_order(const data_table *table, const column_plan *plan, time_format *format,
+                       bd_error *error) {
+    order_search search = {.plan = plan, .format = format};
+    if (!table_visit(table, UINT64_MAX, weigh_date, &search, error))
+        return false;
+    format->order = search.order ? search.order : ORDER_DMY;
+    return search.order || search.first.line == 0 ||
+           fail_in_doubt(
+               &search.first,
+               "the day and the month could be either way round; give --date-order dmy or --date-order "
+               "mdy (or ymd)",
+               error);
+}
+
+/* How many of the first times are numbers, and how many of those would suit each unit. */
+typedef struct {
+    const column_plan *plan;
+    size_t numbers, spelled;
+    size_t suits[UNIT_DIGITS + 1];
+    doubt first;
+} unit_search;
+
+static time_unit likely_unit(bd_text text, double number) {
+    time_format digits = {.unit = UNIT_DIGITS};
+    double unix_s = 0;
+    bool starts_with_year = text.size >= sizeof "YYYYMMDD" - 1 &&
+                            (memcmp(text.data, "18", 2) == 0 || memcmp(text.data, "19", 2) == 0 ||
+                             memcmp(text.data, "20", 2) == 0);
+    if (starts_with_year && time_parse(&digits, text, &unix_s) == TIME_READ)
+        return UNIT_DIGITS;
+    if (number >= 1000 && number < 2200)
+        return UNIT_YEARS;
+    if (number >= 10000 && number < 80000) /* from 1927 to 2119 */
+        return UNIT_SPREADSHEET;
+    if (fabs(number) < 1e10) /* the year 2286 */
+        return UNIT_SECONDS;
+    return fabs(number) < 1e13   ? UNIT_MILLISECONDS
+           : fabs(number) < 1e16 ? UNIT_MICROSECONDS
+                                 : UNIT_NANOSECONDS;
+}
+
+static bool weigh_time(void *context, const table_cursor *cursor) {
+    unit_search *search = context;
+    bd_text text = row_cell(&cursor->row, search->plan->roles[ROLE_TIME].list[0].index);
+    double number = 0;
+    if (number_parse_any(text, &number)) {
+        search->numbers++;
+        search->suits[likely_unit(text, number)]++;
+        note_doubt(&search->first, &cursor->row, text);
+    } else {
+        search->spelled += time_is_spelled(text);
+    }
+    return true;
+}
+
+bool settle_time_unit(const data_table *table, const column_plan *plan, time_format *format,
+                      bd_error *error) {
+    const role_columns *time = &plan->roles[ROLE_TIME];
+    unit_search search = {.plan = plan};
+    if (format->unit != UNIT_UNKNOWN || time->count != 1)
+        return true;
+    if (!table_visit(table, SAMPLE_ROWS, weigh_time, &search, error))
+        return false;
+    if (search.numbers <= search.spelled)
+        return true;
+    /* A clock that counts seconds from 0 passes through the years and the spreadsheet's days. */
+    format->unit = UNIT_SECONDS;
+    for (time_unit unit = UNIT_MILLISECONDS; unit <= UNIT_DIGITS; unit++)
+        if (search.suits[unit] > search.numbers / 2 &&
+            (search.suits[UNIT_SECONDS] == 0 || (unit != UNIT_YEARS && unit != UNIT_SPREADSHEET)))
+            format->unit = unit;
+    bool titled_year = match_title(bd_text_of(table->titles[time->list[0].index]), bd_text_of("year"));
+    if (titled_year && format->unit == UNIT_SECONDS)
+        format->unit = UNIT_YEARS;
+    return format->unit != UNIT_SPREADSHEET ||
+           fail_in_doubt(&search.first,
+                         "it may be a spreadsheet's date or a count of seconds; give --time-unit excel or "
+                         "--time-unit s",
+                         error);
+}
