@@ -74,12 +74,25 @@ static void send_bytes(void *socket, const void *bytes, size_t size) {
     cr_assert(zmq_send(socket, bytes, size, 0) >= 0, "cannot send: %s", zmq_strerror(zmq_errno()));
 }
 
-static void send_json_text(void *socket, const char *text) {
+static bd_text packed_text(const char *text) {
     bd_writer packed = {0};
     bd_error error = {0};
     cr_assert(bd_put_json_text(&packed, NULL, bd_text_of(text), &error), "%s in: %s", error.message, text);
-    send_bytes(socket, packed.bytes.data, packed.bytes.size);
-    bd_writer_free(&packed);
+    return (bd_text){keep_for_test(packed.bytes.data), packed.bytes.size};
+}
+
+bd_text packed_json_list(const char *format, va_list arguments) {
+    return packed_text(format_json(format, arguments));
+}
+
+bd_text packed_json(const char *format, ...) {
+    FORMATTED_JSON(text, format);
+    return packed_text(text);
+}
+
+static void send_json_text(void *socket, const char *text) {
+    bd_text packed = packed_text(text);
+    send_bytes(socket, packed.data, packed.size);
 }
 
 void send_json(void *socket, const char *format, ...) {

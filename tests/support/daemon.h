@@ -9,6 +9,7 @@
 #ifndef TESTS_SUPPORT_DAEMON_H
 #define TESTS_SUPPORT_DAEMON_H
 
+#include "base/text.h"
 #include "support/process.h"
 
 #include <jansson.h>
@@ -86,6 +87,10 @@ void send_json(void *socket, const char *format, ...) JSON_FORMAT(2);
 
 /* The last frame of the next message, decoded. */
 json_t *receive_json(void *socket);
+
+/* The JSON as msgpack. */
+bd_text packed_json(const char *format, ...) JSON_FORMAT(1);
+bd_text packed_json_list(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
 json_t *parse_json(const char *text);
 const char *json_text(const json_t *value);

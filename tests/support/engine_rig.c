@@ -41,7 +41,8 @@ static void restore(engine_rig *rig, bd_record_kind kind, const json_t *records)
     const char *id;
     json_t *body;
     json_object_foreach(rig->disk[kind], id, body) {
-        bd_record record = {(uint32_t)strtoul(id, NULL, 10), {json_string_value(body), json_string_length(body)}};
+        bd_record record = {(uint32_t)strtoul(id, NULL, 10),
+                            {json_string_value(body), json_string_length(body)}};
         bd_error error = {0};
         cr_assert(bd_engine_restore(rig->engine, kind, &record, &error), "%s", error.message);
     }
@@ -90,7 +91,8 @@ json_t *engine_rig_ask(engine_rig *rig, const char *format, ...) {
     size_t before = json_array_size(rig->replies);
     va_list arguments;
     va_start(arguments, format);
-    bd_engine_request(rig->engine, (bd_caller){.role = BD_ROLE_ADMIN}, packed_json_list(format, arguments), rig->now);
+    bd_engine_request(rig->engine, (bd_caller){.role = BD_ROLE_ADMIN}, packed_json_list(format, arguments),
+                      rig->now);
     va_end(arguments);
     engine_rig_run(rig, 0);
     cr_assert_gt(json_array_size(rig->replies), before, "no reply to %s", format);
