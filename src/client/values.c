@@ -21,12 +21,13 @@ double bayesd_number(bayesd_bytes map, const char *key, size_t index) {
 char *bayesd_to_json(bayesd_bytes value) {
     bd_document document = {0};
     bd_error error = {0};
-    char *text = NULL;
+    bd_buffer json = {0};
     if (bd_document_parse(&document, value.data, value.size, &error)) {
-        json_t *json = bd_object_to_json(&document.root);
-        text = json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY);
-        json_decref(json);
+        bd_append_json(&json, &document.root);
+        bd_buffer_append(&json, "", 1);
     }
     bd_document_free(&document);
-    return text;
+    if (json.failed)
+        bd_buffer_free(&json);
+    return json.data;
 }

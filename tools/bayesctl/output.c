@@ -20,9 +20,12 @@ void ctl_exit_out_of_memory(void) {
 }
 
 void ctl_write_json(const msgpack_object *value) {
-    json_t *json = value ? bd_object_to_json(value) : json_null();
-    json_dumpf(json, stdout, JSON_COMPACT | JSON_ENCODE_ANY);
-    json_decref(json);
+    bd_buffer json = {0};
+    bd_append_json(&json, value ? value : &(msgpack_object){.type = MSGPACK_OBJECT_NIL});
+    if (json.failed)
+        ctl_exit_out_of_memory();
+    fwrite(json.data, 1, json.size, stdout);
+    bd_buffer_free(&json);
 }
 
 void ctl_print_json(const msgpack_object *value) {
