@@ -22,6 +22,7 @@ Test(commands, mistakes_and_a_missing_daemon_are_explained) {
     assert_fails(daemon_ctl(d, NULL, ARGS("get")), 2, "get needs NAME");
     assert_fails(daemon_ctl(d, NULL, ARGS("get", "a", "b")), 2, "unexpected argument \"b\"");
     assert_fails(daemon_ctl(d, NULL, ARGS("get", "a", "--fast")), 2, "unknown option --fast");
+    assert_fails(daemon_ctl(d, NULL, ARGS("get", "a", "--time", "5")), 2, "unknown option --time");
     assert_fails(daemon_ctl(d, NULL, ARGS("list", "--limit")), 2, "--limit needs a value");
     assert_fails(daemon_ctl(d, NULL, ARGS("draws", "a", "--count", "1.5")), 2, "whole number");
     assert_fails(daemon_ctl(d, NULL, ARGS("define", "a", "{model")), 2, "bad JSON");
@@ -98,13 +99,14 @@ Test(commands, watch_follows_a_name_and_those_below_it) {
     test_daemon *d = daemon_start(NULL);
     succeeded(daemon_ctl(d, "t1/in 5\nt10 6\n", PATIENTLY("push", "--var", "1")));
     cr_assert_eq(number_at(parse_json(CTL(d, "watch", "t1", "--count", "1", "--json")), "mean"), 5);
-    assert_holds(CTL(d, "watch", "t1/", "--count", "1"), "t1/in  n=1  5.0 ± 1.0  ok");
+    assert_holds(CTL(d, "watch", "t1/", "--count", "1"),
+                 "t1/in                 n=1       ok       5.0 ± 1.0\n");
 
     process *each = daemon_ctl_start(d, PATIENTLY("watch", "--each"));
     push_until_seen(d, each, "{\"name\": \"t10\", \"value\": 6.5, \"var\": 1}", "value=6.5");
     succeeded(process_stop(each, SIGINT));
     process *events = daemon_ctl_start(d, PATIENTLY("watch", "--events", "t10"));
-    push_until_seen(d, events, "{\"name\": \"t10\", \"value\": 1, \"vra\": 1}", "t10  rejected");
+    push_until_seen(d, events, "{\"name\": \"t10\", \"value\": 1, \"vra\": 1}", "  rejected  ");
     succeeded(process_stop(events, SIGTERM));
     daemon_stop(d);
 }

@@ -169,6 +169,21 @@ Test(mqtt, a_password_and_tls_are_used_and_checked) {
     daemon_stop(d);
 }
 
+Test(mqtt, a_client_certificate_is_presented) {
+    test_daemon *d = daemon_start(NULL);
+    const char *own = make_certificate("broker", "127.0.0.1"),
+               *client = make_certificate("client", "127.0.0.1");
+    broker b = start_broker(text_of("allow_anonymous true\nrequire_certificate true\ncafile %s\ncertfile %s\n"
+                                    "keyfile %s.key",
+                                    client, own, own));
+    assert_fails(daemon_ctl(d, NULL, bridge_words(&b, ARGS("a", "--ca-file", own))), 1,
+                 "cannot use the broker");
+    const char *key = text_of("%s.key", client);
+    succeeded(process_stop(
+        start_bridge(d, &b, ARGS("a", "--ca-file", own, "--cert", client, "--cert-key", key)), SIGTERM));
+    daemon_stop(d);
+}
+
 Test(mqtt, a_certificate_for_another_host_is_refused) {
     test_daemon *d = daemon_start(NULL);
     const char *certificate = make_certificate("elsewhere", "127.0.0.2");
@@ -182,6 +197,7 @@ Test(mqtt, a_broker_that_is_not_there_ends_the_bridge) {
     test_daemon *d = daemon_start(NULL);
     broker b = {.port = text_of("%d", reserve_port())};
     assert_fails(daemon_ctl(d, NULL, bridge_words(&b, ARGS("a"))), 1, "Connection refused");
+    assert_fails(daemon_ctl(d, NULL, bridge_words(&b, ARGS("a/#", "--publish", "a"))), 2, "lies under");
     assert_fails(daemon_ctl(d, NULL, bridge_words(&b, ARGS("a/#/b"))), 2, "not an MQTT topic filter");
     assert_fails(daemon_ctl(d, NULL, bridge_words(&b, ARGS("a", "--tls"))), 1, "cannot use the broker");
     daemon_stop(d);

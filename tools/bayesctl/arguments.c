@@ -80,6 +80,11 @@ static bool is_negative_number(const char *word) {
     return word[0] == '-' && (isdigit((unsigned char)word[1]) || word[1] == '.');
 }
 
+/* getopt_long takes abbreviations, by which a --time that a command lacks would pass for --timeout. */
+static bool is_spelt_out(const char *word, const ctl_option *option) {
+    return strcspn(word, "=") == strlen("--") + strlen(option->name);
+}
+
 static bool take_words(ctl_call *call, int count, char **words) {
     grammar rules;
     learn_options(&rules, NULL);
@@ -97,11 +102,12 @@ static bool take_words(ctl_call *call, int count, char **words) {
             ok = take_argument(call, &rules, optarg);
         else if (found == 'h')
             call->given[call->given_count++] = (ctl_given){&ctl_common_options[1], ""};
-        else if (found >= FIRST_OPTION)
+        else if (found >= FIRST_OPTION && is_spelt_out(word, rules.known[found - FIRST_OPTION]))
             call->given[call->given_count++] =
                 (ctl_given){rules.known[found - FIRST_OPTION], optarg ? optarg : ""};
         else
-            ok = ctl_misuse(call, found == ':' ? "%s needs a value" : "unknown option %s", word);
+            ok = ctl_misuse(call, found == ':' ? "%.*s needs a value" : "unknown option %.*s",
+                            (int)strcspn(word, "="), word);
     }
     while (ok && optind < count) /* after "--" */
         ok = take_argument(call, &rules, words[optind++]);

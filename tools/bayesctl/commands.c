@@ -3,8 +3,6 @@
 /* In the order that --help lists them. Each is defined as `const ctl_command ctl_<name>_command`. */
 // clang-format off
 #define COMMANDS(X) \
-    X(backup) \
-    X(keygen) \
     X(push) \
     X(fit) \
     X(mqtt) \
@@ -19,6 +17,8 @@
     X(reset) \
     X(delete) \
     X(stats) \
+    X(backup) \
+    X(keygen) \
     X(help) \
     /* end */
 // clang-format on

@@ -64,7 +64,6 @@ static void print_line(const ctl_call *call, ctl_table *table, const msgpack_obj
         ctl_value_cell(table, bd_object_get(body, "message"), 0);
     } else {
         ctl_cell(table, "n=%.0f", ctl_number_at(body, "n"));
-        add_estimate_cell(table, body);
         if (!ctl_flag(call, "each"))
             ctl_status_cell(table, body);
         else if (bd_object_true(bd_object_get(body, "refit")))
@@ -72,6 +71,7 @@ static void print_line(const ctl_call *call, ctl_table *table, const msgpack_obj
         else
             ctl_cell(table, "value=%.10g z=%s", ctl_number_at(body, "value"),
                      ctl_round(ctl_number_at(body, "z"), 0.1).text);
+        add_estimate_cell(table, body);
     }
     ctl_table_print(table);
 }
@@ -110,7 +110,8 @@ static bool run_watch(ctl_call *call) {
         !subscribe(call, events ? "event/" : feed))
         return false;
     ctl_catch_stop();
-    ctl_table table = {.layout = "lllll"};
+    /* Later lines are not known yet: columns start at the usual widths, and only grow. */
+    ctl_table table = {.layout = "lllll", .widths = {19, 20, 8, events ? 0 : 7}};
     for (const msgpack_object *body; left > 0 && (body = next_body(call));) {
         if (!is_watched(call, ctl_text_at(body, "name")))
             continue;

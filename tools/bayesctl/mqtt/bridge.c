@@ -108,12 +108,15 @@ static void take_value(void *context, const char *field, double value) {
     follow(self, name);
 }
 
+static bool is_under_outlet(const bridge *self, const char *topic) {
+    bd_text outlet = self->outlet;
+    return outlet.data && bd_text_starts(bd_text_of(topic), outlet) && topic[outlet.size] == '/';
+}
+
 static void take_message(void *context, const struct mosquitto_message *message) {
     bridge *self = context;
-    bd_text outlet = self->outlet;
     /* An estimate must never come back as a reading. */
-    if (outlet.data && bd_text_starts(bd_text_of(message->topic), outlet) &&
-        message->topic[outlet.size] == '/')
+    if (is_under_outlet(self, message->topic))
         return;
     self->message = message;
     bd_error error = {0};
@@ -176,6 +179,9 @@ static bool read_options(bridge *self) {
             mosquitto_pub_topic_check(outlet) != MOSQ_ERR_SUCCESS)
             return ctl_misuse(call, "--publish takes a topic without + or #, such as \"bayesd\"");
     }
+    for (size_t i = 0; i < call->argument_count; i++)
+        if (is_under_outlet(self, call->arguments[i]))
+            return ctl_misuse(call, "%s lies under --publish, where no message is read", call->arguments[i]);
     for (size_t i = 0; (field = ctl_value_at(call, "field", i)); i++)
         for (size_t earlier = 0; earlier < i; earlier++)
             if (strcmp(field, ctl_value_at(call, "field", earlier)) == 0)

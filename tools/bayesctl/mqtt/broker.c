@@ -94,9 +94,8 @@ static bool set_login(ctl_broker *broker) {
     FILE *file = fopen(path, "re");
     char *line = NULL;
     size_t capacity = 0;
-    /* The path stays out of the message, in case it is the password itself. */
     bool ok = (file && getline(&line, &capacity, file) > 0) ||
-              bd_fail(&call->error, BD_BAD_REQUEST, "cannot read the --password-file: %s",
+              bd_fail(&call->error, BD_BAD_REQUEST, "cannot read %s: %s", path,
                       file && feof(file) ? "it is empty" : strerror(errno));
     if (ok && line) {
         line[strcspn(line, "\r\n")] = '\0';
