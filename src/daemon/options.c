@@ -67,12 +67,14 @@ static const flag flags[] = {
 enum { FLAG_COUNT = sizeof flags / sizeof *flags };
 _Static_assert((int)FLAG_COUNT <= (int)BD_MAX_FLAGS, "each flag may own one string");
 
+static const char default_http[] = "127.0.0.1:7753";
+
 static bd_options defaults(void) {
     long spare_cores = sysconf(_SC_NPROCESSORS_ONLN) - 1;
     return (bd_options){.ingest = "tcp://127.0.0.1:7750",
                         .feed = "tcp://127.0.0.1:7751",
                         .control = "tcp://127.0.0.1:7752",
-                        .http = "127.0.0.1:7753",
+                        .http = default_http,
                         .feed_wait_s = 0.25,
                         .workers = (size_t)fmax(1, fmin((double)spare_cores, MAX_DEFAULT_WORKERS)),
                         .limits = BD_DEFAULT_LIMITS};
@@ -264,6 +266,9 @@ bool bd_options_parse(bd_options *options, int argc, char **argv, bd_error *erro
         return bd_fail(error, BD_BAD_REQUEST, "--check-config needs --config FILE");
     if (!options->key != !options->clients)
         return bd_fail(error, BD_BAD_REQUEST, "--key and --clients go together");
+    /* The default address would let local users past the keys. */
+    if (options->key && !options->tokens && options->http == default_http)
+        options->http = NULL;
     return settle_state(options, given, error);
 }
 

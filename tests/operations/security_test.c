@@ -1,3 +1,4 @@
+#include "daemon/options.h"
 #include "support/operator.h"
 #include "wire/keys.h"
 
@@ -179,6 +180,16 @@ Test(security, beyond_loopback_needs_keys_or_insecure) {
     test_daemon *d = daemon_new(NULL);
     d->feed = text_of("tcp://*:%d", reserve_port());
     expect_no_start(d, "--feed");
+}
+
+Test(security, keys_without_tokens_turn_the_default_http_off) {
+    char *words[] = {"bayesd", "--ephemeral", "--key=k", "--clients=c", "--tokens=t"};
+    for (int count = 4; count <= 5; count++) {
+        bd_options options;
+        cr_assert(bd_options_parse(&options, count, words, &(bd_error){0}));
+        cr_assert_eq(options.http != NULL, count == 5);
+        bd_options_free(&options);
+    }
 }
 
 Test(security, a_port_in_use_names_its_flag) {
