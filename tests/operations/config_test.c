@@ -6,7 +6,7 @@ TestSuite(config, .timeout = 300);
 
 static run_result check(const char *text) {
     return run_program(
-        NULL, ARGS(BAYESD, "--check-config", "--ephemeral", "--config", scratch_file("c.ini", text)));
+        NULL, ARGS((BAYESD), "--check-config", "--ephemeral", "--config", scratch_file("c.ini", text)));
 }
 
 static void reload(const test_daemon *d, const char *text) {

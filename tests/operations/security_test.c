@@ -95,9 +95,10 @@ Test(security, each_socket_admits_only_listed_keys_with_its_role) {
 
 Test(security, a_role_bounds_the_requests) {
     test_daemon *d = start_with_keys();
+    const char *define = "{\"op\": \"define\", \"name\": \"b\", \"spec\": {\"model\": \"gev\"}}";
     const char *const *admin_only =
-        ARGS("{\"op\": \"define\", \"name\": \"b\", \"spec\": {\"model\": \"gev\"}}", "{\"op\": \"flush\"}",
-             "{\"op\": \"reset\", \"name\": \"a\"}", "{\"op\": \"delete\", \"name\": \"a\"}");
+        ARGS(define, "{\"op\": \"flush\"}", "{\"op\": \"reset\", \"name\": \"a\"}",
+             "{\"op\": \"delete\", \"name\": \"a\"}");
     act_as(d, "write");
     observe_value(d, "a", 1);
     d->pusher = connect_as(ZMQ_PUSH, d->ingest, "write");
@@ -137,7 +138,7 @@ Test(security, bayesctl_takes_keys_and_says_why_it_is_refused) {
 
 Test(security, keygen_keeps_the_secret_private_and_replaces_nothing) {
     umask(0);
-    run_result made = run_program(NULL, ARGS(BAYESCTL, "keygen", scratch_path("k"), "--json"));
+    run_result made = run_program(NULL, ARGS((BAYESCTL), "keygen", scratch_path("k"), "--json"));
     cr_assert_str_eq(text_of("%s\n", string_at(parse_json(made.out), "public_key")),
                      file_text(key_file("k", "pub")));
     cr_assert_str_eq(run_shell("stat -c %%a %s", key_file("k", "key")).out, "600\n");
