@@ -11,6 +11,7 @@ typedef struct {
     bd_now now;
     bd_writer packed;
     bd_document spec;
+    size_t new_parameters, new_templates; /* among the sections rehearsed */
 } loader;
 
 static bool is_key_byte(char byte) {
@@ -40,6 +41,12 @@ static size_t line_to_blame(const bd_config_section *section, const char *messag
     return line;
 }
 
+static bool reserve_room(loader *l, bd_text name, bd_error *error) {
+    if (!bd_engine_knows(l->engine, name))
+        ++*(name.data[name.size - 1] == '*' ? &l->new_templates : &l->new_parameters);
+    return bd_engine_has_room(l->engine, l->new_parameters, l->new_templates, error);
+}
+
 static bool define_section(loader *l, const bd_config_section *section, bool rehearse, bd_error *error) {
     bd_error cause = {0};
     bd_settings settings = {0};
@@ -47,10 +54,12 @@ static bool define_section(loader *l, const bd_config_section *section, bool reh
     while (entry && bd_settings_set(&settings, bd_text_of(entry->key), entry->value, &cause))
         entry = entry->next;
     bd_writer_clear(&l->packed);
-    bool ok = !entry && bd_put_settings(&l->packed, NULL, &settings, &cause) &&
+    bd_text name = bd_text_of(section->name);
+    bool ok = !entry && (!rehearse || reserve_room(l, name, &cause)) &&
+              bd_put_settings(&l->packed, NULL, &settings, &cause) &&
               (!l->packed.bytes.failed || bd_fail_memory(&cause)) &&
               bd_document_parse(&l->spec, l->packed.bytes.data, l->packed.bytes.size, &cause) &&
-              bd_engine_define(l->engine, bd_text_of(section->name), &l->spec.root, rehearse, l->now, &cause);
+              bd_engine_define(l->engine, name, &l->spec.root, rehearse, l->now, &cause);
     bd_settings_free(&settings);
     return ok ||
            bd_fail(error, cause.code, "%s:%zu: %s: %s", l->path,

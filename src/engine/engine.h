@@ -68,6 +68,12 @@ bool bd_engine_takes_requests(const bd_engine *engine);
 bool bd_engine_define(bd_engine *engine, bd_text name, const msgpack_object *spec, bool rehearse, bd_now now,
                       bd_error *error);
 
+/* Whether a parameter or template has the name. */
+bool bd_engine_knows(bd_engine *engine, bd_text name);
+
+/* Whether the limits allow so many more of each. */
+bool bd_engine_has_room(bd_engine *engine, size_t parameters, size_t templates, bd_error *error);
+
 /* Someone subscribed to a topic prefix, or the last subscriber left it. */
 void bd_engine_subscribe(bd_engine *engine, bd_text prefix);
 void bd_engine_unsubscribe(bd_engine *engine, bd_text prefix);

@@ -54,6 +54,21 @@ bool bd_engine_define(bd_engine *engine, bd_text name, const msgpack_object *spe
     return define(engine, name, spec, rehearse ? REHEARSE : KEEP_READINGS, now, error);
 }
 
+bool bd_engine_knows(bd_engine *engine, bd_text name) {
+    if (bd_names_template(name))
+        return bd_table_find(&engine->ledgers[BD_RECORD_TEMPLATE].table, (bd_text){name.data, name.size - 1});
+    return bd_table_find(&bd_parameters(engine)->table, name);
+}
+
+bool bd_engine_has_room(bd_engine *engine, size_t parameters, size_t templates, bd_error *error) {
+    const bd_limits *limits = &engine->limits;
+    if (parameters > 0 && bd_parameters(engine)->table.count + parameters > limits->parameters)
+        return bd_fail(error, BD_LIMIT, "the limit of %zu parameters is reached", limits->parameters);
+    if (templates > 0 && engine->ledgers[BD_RECORD_TEMPLATE].table.count + templates > limits->templates)
+        return bd_fail(error, BD_LIMIT, "the limit of %zu templates is reached", limits->templates);
+    return true;
+}
+
 bd_progress bd_op_define(bd_engine *engine, bd_request *request, bd_now now) {
     bd_text name = bd_request_name(request);
     bd_field_require(&request->fields, "spec");

@@ -72,10 +72,8 @@ static bool enrol_new(bd_engine *engine, bd_parameter *parameter, uint64_t hash,
 
 bd_parameter *bd_parameter_create(bd_engine *engine, bd_text name, uint64_t hash, bd_spec *spec, bd_now now,
                                   bd_error *error) {
-    if (bd_parameters(engine)->table.count >= engine->limits.parameters) {
-        bd_fail(error, BD_LIMIT, "the limit of %zu parameters is reached", engine->limits.parameters);
+    if (!bd_engine_has_room(engine, 1, 0, error))
         return NULL;
-    }
     bd_parameter *parameter = allocate(name, spec, error);
     return parameter && enrol_new(engine, parameter, hash, now, error) ? parameter : NULL;
 }

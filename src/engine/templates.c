@@ -35,8 +35,8 @@ bool bd_template_define(bd_engine *engine, bd_text name, bd_spec *spec, bool reh
     if (!check_prefix(prefix_of(name), BD_BAD_REQUEST, error))
         return false;
     bd_template *template = bd_table_find(&ledger->table, prefix_of(name));
-    if (!template && ledger->table.count >= engine->limits.templates)
-        return bd_fail(error, BD_LIMIT, "the limit of %zu templates is reached", engine->limits.templates);
+    if (!template && !bd_engine_has_room(engine, 0, 1, error))
+        return false;
     if (rehearse || (template && template->spec == spec))
         return true;
     if (!template)

@@ -36,7 +36,7 @@ static void check_fixture(const char *folder) {
                  "no store in %s", folder);
     daemon_launch(d);
     json_t *expected = parse_json(file_text(text_of("%s/summaries.json", folder)));
-    expect_same_estimates(value_at(daemon_ok(d, "{'op': 'list'}"), "parameters"), expected, 1e-6);
+    expect_same_estimates(all_summaries(d), expected, 1e-6);
     check_known_values(d);
     /* A new fit needs the samples, and may draw other random numbers than the old one. */
     expect_same_estimates(settled_summaries(d), expected, 0.3);

@@ -1,22 +1,19 @@
 #include "support/operator.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <zmq.h>
 
 TestSuite(limits, .timeout = 300);
 
 /* As under `ulimit -v`, except with a sanitizer, which reserves terabytes of addresses. */
-static test_daemon *start_within(int mebibytes, const char *const *flags) {
+static test_daemon *start_confined(const char *const *flags) {
     test_daemon *d = daemon_new(join_words(ARGS("--workers", "1"), flags));
     if (!strstr(run_program(NULL, ARGS("nm", "-D", BAYESD)).out, "san_init"))
-        d->wrapper = ARGS("prlimit", text_of("--as=%lld", (long long)mebibytes << 20));
+        d->wrapper = join_words(ARGS("prlimit", "--as=1000000000"), NULL);
     daemon_launch(d);
     daemon_await(d);
     return d;
-}
-
-static test_daemon *start_confined(const char *const *flags) {
-    return start_within(1024, flags);
 }
 
 /* The daemon must still take readings. */
@@ -67,14 +64,16 @@ Test(limits, a_lowered_limit_drops_nothing_that_is_stored) {
 }
 
 Test(limits, a_reload_past_a_limit_changes_nothing) {
-    test_daemon *d =
-        daemon_new(ARGS("--max-parameters", "1", "--config",
-                        scratch_file("c.ini", "[parameter a]\nmodel = gev\n[parameter b]\nmodel = gev\n")));
-    expect_no_start(d, "c.ini:");
-    d->flags = NULL;
-    daemon_restart(d);
-    cr_assert_eq(daemon_stat(d, "parameters"), 0);
-    daemon_stop(d);
+    test_daemon *d = start_confined(
+        ARGS("--max-parameters", "1", "--max-templates", "1", "--config", scratch_file("c.ini", "")));
+    scratch_file("c.ini", "[parameter a]\nmodel = gev\n[parameter b]\nmodel = gev\n");
+    kill(d->process->pid, SIGHUP);
+    WAIT_UNTIL(strstr(daemon_log(d), "c.ini:3: b: the limit of 1 parameters"));
+    scratch_file("c.ini", "[template a*]\nmodel = gev\n[template b*]\nmodel = gev\n");
+    kill(d->process->pid, SIGHUP);
+    WAIT_UNTIL(strstr(daemon_log(d), "c.ini:3: b*: the limit of 1 templates"));
+    cr_assert_eq(daemon_stat(d, "parameters") + daemon_stat(d, "templates"), 0);
+    finish(d);
 }
 
 Test(limits, sizes_in_specs_and_requests) {
@@ -124,7 +123,7 @@ Test(limits, frame_and_batch) {
                 "limit");
     expect_code(daemon_ask(d, "{'op': 'get', 'name': '%s'}", repeated("n", 2 << 20)), "limit");
     daemon_push(d, "{'name': 'a', 'value': [%s1]}", repeated("1.5,", 250000));
-    WAIT_UNTIL(strstr(daemon_log(d), "--max-frame"));
+    WAIT_UNTIL(strstr(daemon_log(d), "the limit is 2097152"));
     cr_assert_eq(daemon_stat(d, "parameters"), 0);
     json_t *full =
         daemon_ok(d, "{'op': 'observe', 'readings': {'name': 'a', 'value': [%s1]}}", repeated("1,", 999999));

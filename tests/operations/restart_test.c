@@ -19,7 +19,8 @@ Test(restart, models_go_on_as_if_never_stopped) {
     for (const char *const *name = ARGS("bernoulli", "level", "linear", "normal", "normal/learned", "poisson",
                                         "polynomial", "room/kitchen");
          *name; name++)
-        cr_assert_str_eq(json_text(daemon_get(restarted, *name)), json_text(daemon_get(steady, *name)));
+        cr_assert_str_eq(json_text(timeless_summary(restarted, *name)),
+                         json_text(timeless_summary(steady, *name)));
     /* Fits start from wherever the last one happened to end, so they agree only to their tolerance. */
     expect_same_estimates(settled_summaries(restarted), settled_summaries(steady), 0.2);
     daemon_stop(steady);

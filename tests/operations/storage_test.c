@@ -42,6 +42,8 @@ Test(storage, a_full_disk_refuses_changes_serves_estimates_and_recovers) {
     cr_assert(storage_is(d, "failing"));
     cr_assert_eq(number_at(daemon_get(d, "a"), "mean"), 1.5);
     WAIT_UNTIL(strstr(daemon_log(d), "bayesd.db: disk"));
+    daemon_push(d, "{'name': 'a', 'value': 9, 'var': 1}");
+    WAIT_UNTIL(number_at(daemon_get(d, "a"), "n") == 3);
 
     set_disk_full(d, false);
     WAIT_UNTIL(storage_is(d, "ok"));
@@ -49,7 +51,7 @@ Test(storage, a_full_disk_refuses_changes_serves_estimates_and_recovers) {
     cr_assert_eq(number_at(observe_numbered(d, 3), "accepted"), 1);
     daemon_kill(d);
     daemon_restart(d);
-    cr_assert_eq(number_at(daemon_get(d, "a"), "n"), 3);
+    cr_assert_eq(number_at(daemon_get(d, "a"), "n"), 4);
     cr_assert_eq(daemon_stat(d, "parameters"), 1);
     daemon_stop(d);
 }

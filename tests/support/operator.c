@@ -80,6 +80,7 @@ static const struct {
     {"level", "{\"model\": \"level\", \"noise_var\": 0.1, \"drift\": 1e-5, \"robust\": true}", wandering},
     {"level/learned", "{\"model\": \"level\"}", wandering},
     {"linear", "{\"model\": \"linear\", \"features\": 2}", sloped},
+    {"lognormal", "{\"model\": \"lognormal\", \"prior\": \"empirical\"}", skewed},
     {"normal", "{\"model\": \"normal\", \"unit\": \"K\", \"alerts\": [{\"id\": \"hot\", \"above\": 50}]}",
      counted},
     {"normal/learned", "{\"model\": \"normal\", \"half_life\": 1e6}", skewed},
@@ -119,10 +120,28 @@ json_t *observe_every_model(test_daemon *d, int first, int last) {
     return reply;
 }
 
+json_t *timeless_summary(test_daemon *d, const char *name) {
+    json_t *summary = daemon_get(d, name);
+    if (strcmp(string_at(summary, "model"), "level") != 0)
+        return summary;
+    json_t *then =
+        daemon_ok(d, "{'op': 'predict', 'name': '%s', 'time': %.17g}", name, number_at(summary, "time"));
+    for (const char *const *key = ARGS("mean", "var", "lower", "upper"); *key; key++)
+        json_object_set(summary, *key, value_at(then, *key));
+    return summary;
+}
+
+json_t *all_summaries(test_daemon *d) {
+    json_t *summaries = value_at(daemon_ok(d, "{'op': 'list'}"), "parameters");
+    for (size_t i = 0; i < json_array_size(summaries); i++)
+        json_array_set(summaries, i, timeless_summary(d, string_at(json_array_get(summaries, i), "name")));
+    return summaries;
+}
+
 json_t *settled_summaries(test_daemon *d) {
     for (size_t i = 0; i < PARAMETERS; i++)
         daemon_ask(d, "{'op': 'refit', 'name': '%s'}", parameters[i].name);
-    return value_at(daemon_ok(d, "{'op': 'list'}"), "parameters");
+    return all_summaries(d);
 }
 
 static double component(const json_t *summary, const char *key, size_t index) {

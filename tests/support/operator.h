@@ -22,7 +22,13 @@ void define_every_model(test_daemon *d);
  * with the seq `last`. The readings are the same on every call. Returns the reply. */
 json_t *observe_every_model(test_daemon *d, int first, int last);
 
-/* Every parameter's summary after a refit, in name order. */
+/* A level's variance grows with the clock; this gives its estimate as of its last reading. */
+json_t *timeless_summary(test_daemon *d, const char *name);
+
+/* That for every parameter, in name order. */
+json_t *all_summaries(test_daemon *d);
+
+/* The same after a refit. */
 json_t *settled_summaries(test_daemon *d);
 
 /* The counts and specs must be equal, and the estimates within so many posterior standard deviations. */
