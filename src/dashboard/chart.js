@@ -99,7 +99,7 @@ function axes({ scale, xLabel, area }) {
 }
 
 /** @returns {uPlot.Series[]} */
-function series() {
+function marks() {
   const edge = { stroke: "transparent", points: { show: false } };
   const dots = { show: true, space: 0, size: 5, width: 0, fill: colour("dot") };
   return [
@@ -125,18 +125,15 @@ export class Chart {
     this.area = make("div", { class: "plot", role: "img", "aria-label": style.title });
     this.readout = make("span", { class: "readout" });
     this.excuse = make("p", { class: "excuse", hidden: "" });
-    const keys = Object.entries(style.key).map(([mark, name]) =>
-      make("span", { class: `key ${mark}` }, name),
-    );
     const heading = make("header", {}, make("h2", {}, style.title), ...controls, this.readout);
-    const caption = make("footer", {}, ...keys);
+    this.keys = make("footer");
     this.element = make(
       "section",
       { class: "card chart", hidden: "" },
       heading,
       this.area,
       this.excuse,
-      caption,
+      this.keys,
     );
 
     this.redraw = () => this.plot?.redraw(false);
@@ -163,6 +160,8 @@ export class Chart {
     if (data[0].length === 0) return this.explain("Nothing to draw yet.");
     this.element.hidden = this.area.hidden = false;
     this.excuse.hidden = true;
+    const keys = Object.entries({ ...style.key, ...(figure.limits?.length ? { limit: "alert limit" } : {}) });
+    fill(this.keys, ...keys.map(([mark, name]) => make("span", { class: `key ${mark}` }, name)));
     if (this.plot) this.plot.setData(data);
     else this.plot = new uPlot(this.options(), data, this.area);
   }
@@ -171,6 +170,7 @@ export class Chart {
   explain(reason) {
     this.clear();
     fill(this.excuse, reason);
+    fill(this.keys);
     this.element.hidden = this.excuse.hidden = false;
     this.area.hidden = true;
   }
@@ -191,7 +191,7 @@ export class Chart {
         y: { range: () => this.yRange() },
       },
       axes: axes(this.style),
-      series: series(),
+      series: marks(),
       bands: [{ series: [UPPER, LOWER], fill: colour("band") }],
       hooks: { draw: [(plot) => this.drawLimits(plot)], setCursor: [(plot) => this.readOut(plot)] },
     };

@@ -3,7 +3,7 @@ import { ask, Refusal } from "./api.js";
 import { Chart } from "./chart.js";
 import { density } from "./density.js";
 import { fill, make } from "./dom.js";
-import { components, periodName, posteriorBand } from "./summary.js";
+import { components, periodName, posteriorBand, tracedName } from "./summary.js";
 
 const MOST_DRAWS = 10000;
 const MOST_DRAWN_NUMBERS = 60000;
@@ -32,7 +32,7 @@ export class Figures {
     this.course = new Chart({
       title: "Readings and estimate",
       scale: "time",
-      key: { dots: "reading", line: "posterior mean", band },
+      key: {},
     });
     this.curve = new Chart({
       title: "Fitted curve",
@@ -76,7 +76,11 @@ export class Figures {
     const x = timed ? time : time.map((_, index) => index + 1);
     this.course.show(
       { line: { ...posteriorBand(this.trace), x }, dots: { x, y: value }, limits: alertLimits(summary) },
-      timed ? { scale: "time", xLabel: undefined } : { scale: "linear", xLabel: "Recent readings, in order" },
+      {
+        scale: timed ? "time" : "linear",
+        xLabel: timed ? undefined : "Recent readings, in order",
+        key: { dots: "reading", line: `estimate of ${tracedName(summary)}`, band: "95% band (± 1.96 sd)" },
+      },
     );
   }
 

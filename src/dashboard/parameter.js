@@ -21,7 +21,9 @@ export class ParameterPage {
     this.model = make("span", { class: "faint" });
     this.headlines = make("div", { class: "headlines" });
     this.verdicts = make("ul", { class: "verdicts" });
-    [this.estimates, this.diagnostics, this.spec] = [make("tbody"), make("tbody"), make("tbody")];
+    this.estimates = make("tbody");
+    this.diagnostics = make("tbody");
+    this.spec = make("tbody");
 
     const titles = ["Quantity", "Estimate ± 1 sd", "95% interval"].map((title) =>
       make("th", { scope: "col" }, title),

@@ -73,6 +73,16 @@ export function components(summary) {
 
 /**
  * @param {Summary} summary
+ * @returns {string} what its history is the posterior mean of
+ */
+export function tracedName({ labels }) {
+  return labels
+    ? (labels.find((label) => IN_UNIT.includes(label)) ?? "the fit at that reading")
+    : "the true value";
+}
+
+/**
+ * @param {Summary} summary
  * @returns {string} what return periods are counted in, in the singular
  */
 export function periodName({ period_unit: unit }) {
