@@ -42,8 +42,9 @@ static inline bool bd_checks_calm(const bd_checks *checks) {
     return fabsf(checks->bias) < 0.7F * BD_MISFIT_BIAS && checks->width < 0.8F * BD_MISFIT_WIDTH;
 }
 
+/* NaN for the first ten readings, whose share would say little. */
 static inline double bd_checks_coverage(const bd_checks *checks) {
-    return checks->scored > 0 ? checks->inside / checks->scored : NAN;
+    return checks->scored > 10 * BD_COVERAGE_RATE ? checks->inside / checks->scored : NAN;
 }
 
 #endif
