@@ -203,6 +203,25 @@ Test(refit_fit, irregular_likelihoods_say_so) {
     rig_close(&rig);
 }
 
+Test(refit_fit, chains_are_not_run_where_ties_leave_no_posterior) {
+    model_rig rig = rig_open(&bd_model_gev, "{\"method\": \"mcmc\"}");
+    bd_random random = {1};
+    for (int i = 0; i < 200; i++)
+        refit_push(&rig, 0, fmax(refit_simulate(GEV, &random), 0.3));
+    assert_unknown(&rig, BD_STATUS_NO_OPTIMUM);
+    cr_assert_lt(refit_number(&rig, "fit.evaluations"), 5000);
+    rig_close(&rig);
+}
+
+Test(refit_fit, a_vague_df_keeps_its_long_tail_with_many_samples) {
+    const refit_case truth = {&bd_model_student_t, "", {0, 0, 5}};
+    model_rig rig = fitted(&truth, 1000, "laplace", ""), chains = fitted(&truth, 1000, "mcmc", "");
+    cr_assert_lt(refit_distance(&rig, &chains), 0.1);
+    ASSERT_NEAR(refit_look(&rig).sd[2] / refit_look(&chains).sd[2], 1, 0.1);
+    rig_close(&rig);
+    rig_close(&chains);
+}
+
 Test(refit_fit, light_tails_reach_the_normal_limit_and_heavy_ones_leave_it) {
     model_rig rig = rig_open(&bd_model_student_t, "{\"method\": \"mle\"}");
     for (int i = 0; i < 1001; i++)
@@ -302,7 +321,7 @@ Test(refit_fit, a_sample_beyond_the_support_calls_for_a_fit_at_once) {
 
 Test(refit_fit, scores_are_standard_normal_where_the_model_is_true) {
     for (size_t c = 0; c < REFIT_CASES; c++) {
-        model_rig rig = fitted(&refit_cases[c], 500, "laplace", "");
+        model_rig rig = fitted(&refit_cases[c], 4000, "laplace", "");
         bd_random random = {6};
         double sum = 0, inside = 0;
         for (int i = 0; i < 4000; i++) {
@@ -312,6 +331,9 @@ Test(refit_fit, scores_are_standard_normal_where_the_model_is_true) {
         }
         ASSERT_NEAR(sum / 4000, 0, 0.06);
         ASSERT_NEAR(inside / 4000, 0.95, 0.014);
+        refit_feed(&rig, &refit_cases[c], &random, 2);
+        cr_assert(isnan(rig.outcome.score) && !isnan(rig.outcome.z),
+                  "a fit that is far behind judges nothing");
         rig_close(&rig);
     }
 }

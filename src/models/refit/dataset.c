@@ -62,8 +62,10 @@ static bool gather(bd_dataset *data, bd_record *record, const bd_refit_options *
 BD_KERNEL static void find_range(bd_dataset *data) {
     const double *x = data->samples.x;
     double least[WIDEST_VECTOR], most[WIDEST_VECTOR];
-    memcpy(least, x, sizeof least);
-    memcpy(most, x, sizeof most);
+    for (size_t lane = 0; lane < WIDEST_VECTOR; lane++) {
+        least[lane] = INFINITY;
+        most[lane] = -INFINITY;
+    }
     for (size_t i = 0; i < data->samples.count; i += WIDEST_VECTOR) {
 #pragma omp simd
         for (size_t lane = 0; lane < WIDEST_VECTOR; lane++) {

@@ -18,6 +18,8 @@ enum {
     LONGER = 8, /* a second try takes so many times the draws */
 };
 
+#define VAGUE_LOG_SD 0.2
+
 bd_fit *bd_fit_new(const bd_refit_options *options, const bd_record *record, const bd_posterior *previous) {
     bd_fit *fit = calloc(1, sizeof *fit);
     if (!fit)
@@ -106,6 +108,13 @@ static bool improve_by_svi(bd_fit *fit, bd_gaussian *gaussian) {
     return svi.converged;
 }
 
+/* However many the samples, a parameter near its limit stays vague, with a long tail. */
+static bool is_skewed(const bd_fit *fit) {
+    size_t last = fit->density.dim - 1;
+    return fit->data.samples.total < BD_FEW_SAMPLES ||
+           (fit->options.family->limit != 0 && sqrt(fit->mode.covariance.at[last][last]) > VAGUE_LOG_SD);
+}
+
 /* Every method but mcmc, from a regular mode. `map` draws only for its levels' bounds. */
 static bd_verdict approximate(bd_fit *fit) {
     bd_method method = fit->options.method;
@@ -116,7 +125,12 @@ static bd_verdict approximate(bd_fit *fit) {
         return BD_FIT_SEARCH_FAILED;
     if (method == BD_SVI && !improve_by_svi(fit, &gaussian))
         return BD_FIT_SVI_FAILED;
-    return fit->data.samples.total < BD_FEW_SAMPLES ? weigh_draws(fit, &gaussian) : BD_FIT_OK;
+    return is_skewed(fit) ? weigh_draws(fit, &gaussian) : BD_FIT_OK;
+}
+
+/* Then longer chains will do; otherwise they would only take longer to fail. */
+static bool nearly_mixed(const bd_mcmc *chains) {
+    return !chains->converged && chains->divergences == 0 && chains->ess * LONGER >= 400;
 }
 
 static bd_verdict run_chains(bd_fit *fit, bool regular) {
@@ -125,7 +139,7 @@ static bd_verdict run_chains(bd_fit *fit, bool regular) {
     size_t count =
         fit->wanted_draws > CHAIN_DRAWS ? (fit->wanted_draws + unit - 1) / unit * unit : CHAIN_DRAWS;
     bd_mcmc chains = {0};
-    for (int tries = 0; tries < 2 && !chains.converged && chains.divergences == 0; tries++, count *= LONGER) {
+    for (int tries = 0; tries == 0 || (tries == 1 && nearly_mixed(&chains)); tries++, count *= LONGER) {
         if (!renew_draws(fit, count))
             return BD_FIT_OUT_OF_MEMORY;
         const bd_matrix *covariance = regular ? &fit->mode.covariance : NULL;
@@ -148,7 +162,7 @@ static bd_verdict infer(bd_fit *fit) {
     if (found.status != BD_STATUS_NO_OPTIMUM && found.status != BD_STATUS_UNCONVERGED)
         fit->posterior.facts.nll = found.mode.cost - bd_density_prior_cost(&fit->density, found.mode.x) +
                                    fit->data.samples.total * log(fit->data.frame.spread);
-    if (fit->options.method == BD_MCMC)
+    if (fit->options.method == BD_MCMC && !found.collapses)
         return run_chains(fit, found.status == BD_STATUS_OK);
     switch (found.status) {
     case BD_STATUS_OK:

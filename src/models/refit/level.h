@@ -26,6 +26,6 @@ static inline bool bd_level_is_log(const bd_level *level) {
 }
 
 /* As a standardised sample, at `dim` + 1 coordinates. It serves as a bd_quantity. */
-double bd_level_value(const void *level, const double *x);
+double bd_level_value(const void *context, const double *x);
 
 #endif

@@ -33,7 +33,7 @@ typedef struct {
     double periods[BD_MAX_LEVELS], quantiles[BD_MAX_LEVELS];
 } bd_refit_options;
 
-void bd_refit_parse(const bd_model *model, bd_fields *spec, void *options);
+void bd_refit_parse(const bd_model *model, bd_fields *spec, void *parsed);
 
 /* Whether return periods have a unit to be counted in. */
 bool bd_refit_has_periods(const bd_refit_options *options);

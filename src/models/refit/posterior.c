@@ -123,8 +123,8 @@ static double standardised(const bd_posterior *posterior, double sample) {
 }
 
 /* The parameters' own uncertainty widens a prediction's variance by about a share of count / n. */
-double bd_posterior_score(const bd_posterior *posterior, const bd_refit_options *options, double sample) {
-    const double tiniest = 1e-15; /* a score of about 8, also for a sample beyond the support */
+double bd_posterior_deviate(const bd_posterior *posterior, const bd_refit_options *options, double sample) {
+    const double tiniest = 1e-15; /* a deviate of about 8, also for a sample beyond the support */
     if (!bd_posterior_is_known(posterior) || isnan(sample))
         return NAN;
     double p = options->family->cdf(posterior->at, standardised(posterior, sample));

@@ -103,7 +103,7 @@ double bd_posterior_cdf(const bd_posterior *posterior, const bd_refit_options *o
                         double limit);
 
 /* Where a new sample falls in what is predicted for it, as a standard normal deviate; or NaN. */
-double bd_posterior_score(const bd_posterior *posterior, const bd_refit_options *options, double sample);
+double bd_posterior_deviate(const bd_posterior *posterior, const bd_refit_options *options, double sample);
 
 /* False where one step cannot follow the change, so that a fit is needed soon. */
 bool bd_posterior_step(bd_posterior *posterior, const bd_refit_options *options, bd_change change);

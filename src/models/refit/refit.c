@@ -6,8 +6,10 @@
 
 #include <math.h>
 
-/* finish() steps over so many changes at most; any beyond them wait for the next fit. */
-enum { MAX_CHANGES = 256 };
+enum {
+    MAX_CHANGES = 256, /* that finish() steps over; any beyond them wait for the next fit */
+    LEAST_TO_SCORE = 20,
+};
 
 const char *bd_refit_conflict(const void *old_options, const void *options, const void *state) {
     return state ? bd_record_conflict(&((const bd_refit_state *)state)->record, old_options, options) : NULL;
@@ -70,6 +72,11 @@ static void remember(bd_refit_state *self, bd_change change) {
         bd_queue_insert(&self->changes, self->changes.size, &change, width);
 }
 
+/* The self-checks are to judge the model, so they wait for a fit of enough samples that is not far behind. */
+static bool can_score(const bd_posterior *posterior) {
+    return posterior->facts.samples >= LEAST_TO_SCORE && posterior->steps <= (double)posterior->facts.samples;
+}
+
 bool bd_refit_observe(const void *options, void *state, const bd_reading *reading, bd_outcome *outcome,
                       bd_error *error) {
     bd_refit_state *self = state;
@@ -79,9 +86,9 @@ bool bd_refit_observe(const void *options, void *state, const bd_reading *readin
     if (!intake.outdates)
         return true;
     self->outdated = true;
-    outcome->score = bd_posterior_score(&self->posterior, options, intake.settled);
-    if (!bd_record_settles_late(options))
-        outcome->z = outcome->score;
+    double z = bd_posterior_deviate(&self->posterior, options, intake.settled);
+    outcome->score = can_score(&self->posterior) ? z : NAN;
+    outcome->z = bd_record_settles_late(options) ? NAN : z;
     unsigned effects = BD_EFFECT_REFIT;
     if (!isnan(intake.change.added) || !isnan(intake.change.removed)) {
         effects = follow(self, options, intake.change);

@@ -13,8 +13,8 @@ static const struct {
     [BD_FIT_TOO_FEW] = {BD_STATUS_WARMING, "there are too few samples to fit"},
     [BD_FIT_NO_SPREAD] = {BD_STATUS_WARMING, "all samples have the same value"},
     [BD_FIT_NO_OPTIMUM] = {BD_STATUS_NO_OPTIMUM,
-                           "the fit improves without end, as with many tied samples or a sharp upper limit; "
-                           "try more samples, a prior, or method mcmc"},
+                           "the fit improves without end; for many tied samples use a prior on the scale, "
+                           "and for a sharp upper limit method mcmc"},
     [BD_FIT_SEARCH_FAILED] =
         {BD_STATUS_UNCONVERGED,
          "the search for the optimum did not settle; look for wild readings, or try another family"},

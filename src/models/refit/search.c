@@ -97,7 +97,14 @@ static bd_search search_at_limit(bd_density *density, const double *start, const
     double gradient[BD_MAX_DIM] = {0};
     bd_density_objective(density).cost(density, mode.x, gradient, NULL);
     return (bd_search){mode.regular && gradient[last] <= 0 ? BD_STATUS_NORMAL_LIMIT : BD_STATUS_UNCONVERGED,
-                       mode};
+                       .mode = mode};
+}
+
+static bool scale_shrank_freely(const bd_density *density, const double *travel) {
+    for (size_t i = 0; i < density->dim; i++)
+        if (density->family->parameters[i].kind == BD_SCALE)
+            return density->prior[i].sd == 0 && travel[i] < 0;
+    return false;
 }
 
 static bd_search search_from(bd_density *density, point start, const bd_matrix *covariance) {
@@ -112,13 +119,14 @@ static bd_search search_from(bd_density *density, point start, const bd_matrix *
     }
     bool irregular = bd_family_judge(density->family, mode.x) == BD_STATUS_NONREGULAR;
     if (mode.regular)
-        return (bd_search){irregular ? BD_STATUS_NONREGULAR : BD_STATUS_OK, mode};
+        return (bd_search){irregular ? BD_STATUS_NONREGULAR : BD_STATUS_OK, .mode = mode};
     double travel[BD_MAX_DIM];
     bd_add_scaled(density->dim, mode.x, -1, start.u, travel);
     bool ran_away =
         mode.stop != BD_STOP_BAD_START && (irregular || bd_largest(density->dim, travel) > FAR_OFF);
     memcpy(mode.x, start.u, sizeof mode.x);
-    return (bd_search){ran_away ? BD_STATUS_NO_OPTIMUM : BD_STATUS_UNCONVERGED, mode};
+    return (bd_search){ran_away ? BD_STATUS_NO_OPTIMUM : BD_STATUS_UNCONVERGED, mode,
+                       ran_away && !irregular && scale_shrank_freely(density, travel)};
 }
 
 /* A fit to every sixteenth sample costs less than one pass over all, and saves several. */
@@ -151,15 +159,20 @@ static bd_search settle(bd_density *density, bd_search search) {
     return search;
 }
 
+/* Any mode beats none, and knowing why there is none beats not knowing. */
+static bool is_better(const bd_search *search, const bd_search *best) {
+    if (found(search))
+        return !found(best) || search->mode.cost < best->mode.cost - 1e-6;
+    return best->status == BD_STATUS_UNCONVERGED && search->status == BD_STATUS_NO_OPTIMUM;
+}
+
 bd_search bd_search_cold(bd_density *density) {
     bd_search best = search_from_first_start(density);
     bool rugged = density->samples.total <= RUGGED;
     for (size_t i = 0; i < density->family->restart_count && (rugged || !found(&best)); i++) {
         bd_search other = search_from(density, match_quartiles(density, density->family->restarts[i]), NULL);
-        if (found(&other) && (!found(&best) || other.mode.cost < best.mode.cost - 1e-6))
+        if (is_better(&other, &best))
             best = other;
-        else if (best.status == BD_STATUS_UNCONVERGED && other.status == BD_STATUS_NO_OPTIMUM)
-            best.status = BD_STATUS_NO_OPTIMUM;
     }
     return settle(density, best);
 }

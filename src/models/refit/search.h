@@ -10,6 +10,7 @@ typedef struct {
      * a plausible point inside the support. */
     bd_status status;
     bd_mode mode;
+    bool collapses; /* onto tied samples, with a scale that no prior keeps from 0: there is no posterior */
 } bd_search;
 
 /* Both lower the density's `dim` where the status is NORMAL_LIMIT. */
