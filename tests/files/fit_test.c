@@ -70,6 +70,13 @@ Test(fit, uses_every_sample_exactly) {
     cr_expect_float_eq(number_at(summary, "return_levels.1.value"), loc - scale * log(-log(0.98)), 1e-6);
 }
 
+Test(fit, reports_a_moving_value_as_of_its_last_reading) {
+    json_t *summary = fit("time,value\n0,1\n10,4\n", ARGS("-", "level", "noise_var=1", "drift=0.1"));
+    cr_expect_float_eq(number_at(summary, "mean"), 3, 1e-12);
+    cr_expect_float_eq(number_at(summary, "var"), 2.0 / 3, 1e-12);
+    cr_expect_str_eq(string_at(summary, "status"), "ok");
+}
+
 Test(fit, reports_each_parameter) {
     run_result run = run_program("year,north,south\n2001,1,10\n2002,3,30\n",
                                  join_words(ARGS(BAYESCTL, "fit"), ARGS("-", "--sd", "1")));

@@ -104,6 +104,28 @@ Test(reading, what_is_ambiguous_names_the_line_the_value_and_the_option) {
     expect_failure("flow\n1,5\n2,5\n", NULL, ARGS("line 2", "--separator none"));
 }
 
+Test(reading, unix_seconds_that_spell_a_date_are_not_taken_for_one) {
+    const char *mostly = with_times("time", "1801011200", "1801011300", "1801011360");
+    run_result run = fit(mostly, ARGS("--json")); /* as seconds, they lie ahead until 2027 */
+    cr_expect(strstr(run.out, "1801011360") || strstr(run.err, "time 1801011200 is over a day ahead"), "%s",
+              run.err);
+    const char *all = with_times("time", "2024011300", "2024011312", "2024011400");
+    expect_failure(all, NULL, ARGS("line 2", "2024011300", "--time-unit"));
+    expect_the_three(all, ARGS("--time-unit", "yyyymmdd"));
+    cr_expect_eq(number_at(summary_of(with_times("time (ms)", "0", "250", "500"), NULL), "time"), 0.5);
+}
+
+Test(reading, without_times_only_asides_are_skipped) {
+    cr_expect_eq(number_at(summary_of("sep=,\nflow\nm3/s\n1\n# note\n#N/A\n3\n", NULL), "mean"), 2);
+    cr_expect_eq(number_at(summary_of("id,flow\n1,1\n2,3\nTotal,4\n", NULL), "mean"), 2);
+    cr_expect_eq(number_at(summary_of("name,value\n#2,1\n# so, far\n#2,3\n", NULL), "mean"), 2);
+    cr_expect_eq(number_at(summary_of("{\"NaN\": NaN}\n{\"NaN\": 2}\n", ARGS("--value", "NaN")), "n"), 1);
+    expect_failure("flow\n#DIV/0!\n1\n", NULL, ARGS("line 2", "#DIV/0!"));
+    expect_failure("flow\nabout 5\n1\n2\n", NULL, ARGS("line 2", "about 5"));
+    expect_failure("{\"a\": 1}\n{\"a\": 1, \"a\": 2}\n{\"a\":\n", NULL,
+                   ARGS("line 2: a key", "line 3: bad JSON"));
+}
+
 Test(reading, a_later_cell_settles_the_decimal_mark) {
     cr_expect_eq(number_at(summary_of("id;flow\n1;1.234\n2;0,5\n", NULL), "mean"), 617.25);
     cr_expect_eq(number_at(summary_of("id;flow\n1;1.250\n2;0.25\n", NULL), "mean"), 0.75);

@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#include <endian.h>
+#include <limits.h>
 #include <stdint.h>
 
 static inline uint64_t checksum_word(uint64_t sum, uint64_t word) {
@@ -18,9 +20,15 @@ static inline uint64_t checksum_number(uint64_t sum, double number) {
 }
 
 static inline uint64_t checksum_text(uint64_t sum, bd_text text) {
-    for (size_t i = 0; i < text.size; i++)
-        sum = (sum ^ (uint8_t)text.data[i]) * UINT64_C(0x100000001b3); /* FNV-1a */
-    return checksum_word(sum, text.size);
+    uint64_t word = 0;
+    size_t at = 0;
+    for (; at + sizeof word <= text.size; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        sum = checksum_word(sum, le64toh(word));
+    }
+    for (word = text.size; at < text.size; at++)
+        word = word << CHAR_BIT | (uint8_t)text.data[at];
+    return checksum_word(sum, word);
 }
 
 #endif

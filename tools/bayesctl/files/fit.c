@@ -32,6 +32,7 @@ typedef struct {
     ctl_call *call;
     bd_local *engine;
     bd_settings spec;
+    double now_s; /* for the engine */
 } file_fit;
 
 /* Sends the call's request. NULL on a refusal, which is then the call's error. */
@@ -43,7 +44,7 @@ static const msgpack_object *ask(file_fit *fit) {
         bd_fail_memory(&call->error);
         return NULL;
     }
-    bd_text reply = bd_local_request(fit->engine, (bd_text){request->data, request->size}, bd_wall_seconds());
+    bd_text reply = bd_local_request(fit->engine, (bd_text){request->data, request->size}, fit->now_s);
     if (!bd_document_parse(&call->reply, reply.data, reply.size, &call->error))
         return NULL;
     const msgpack_object *root = &call->reply.root;
@@ -151,6 +152,9 @@ static bool show_parameters(file_fit *fit) {
         if (!next)
             return page;
         snprintf(name, sizeof name, "%.*s", BD_TEXT_ARGS(ctl_text_at(next, "name")));
+        /* A value that moves is reported as of its last reading, and not blurred by the years since. */
+        if (isfinite(ctl_number_at(next, "time")))
+            fit->now_s = ctl_number_at(next, "time");
         if (!show_parameter(fit, name))
             return false;
     }
@@ -183,7 +187,7 @@ static bool fit_source(file_fit *fit, file_source *source) {
 
 static bool run_fit(ctl_call *call) {
     file_source source;
-    file_fit fit = {.call = call, .engine = bd_local_new()};
+    file_fit fit = {.call = call, .engine = bd_local_new(), .now_s = bd_wall_seconds()};
     if (!fit.engine)
         return bd_fail_memory(&call->error);
     bool ok = source_open(&source, call) && fit_source(&fit, &source);

@@ -2,16 +2,16 @@
 #ifndef BAYESCTL_FILES_JSONL_H
 #define BAYESCTL_FILES_JSONL_H
 
-#include "base/buffer.h"
 #include "bayesctl/files/input.h"
 #include "bayesctl/files/row.h"
-
-#include <jansson.h>
+#include "wire/json.h"
 
 /* Start from {.columns = ...}; release with jsonl_free(). */
 typedef struct {
-    json_t *columns; /* borrowed: maps a key to its column, and gains the keys that it lacks */
-    bd_buffer text;  /* of the row's cells */
+    json_t *columns;  /* borrowed: maps a key to its column, and gains the keys that it lacks */
+    bd_writer packed; /* the line, as msgpack */
+    bd_document document;
+    bd_buffer numbers; /* the text of the cells that are not strings */
     bd_buffer key;
     bd_error damage;
 } jsonl_reader;

@@ -146,6 +146,8 @@ static size_t ungroup(char *text, size_t size, char decimal_mark) {
 }
 
 __attribute__((noinline)) static bool parse_respelled(bd_text text, char decimal_mark, double *number) {
+    if (text.size == 0 || is_letter(text.data[0]))
+        return false;
     char plain[MAX_NUMBER_BYTES] = "";
     size_t size = to_ascii(text, plain);
     return size > 0 &&

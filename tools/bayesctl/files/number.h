@@ -8,6 +8,10 @@ static inline bool is_digit(char byte) {
     return (unsigned char)(byte - '0') <= 9;
 }
 
+static inline bool is_letter(char byte) {
+    return (unsigned char)((byte | ('a' - 'A')) - 'a') <= 'z' - 'a';
+}
+
 /* The decimal mark is '.' or ','. The other one, a space or an apostrophe may part the thousands.
  * False where the text is not one finite number. */
 bool number_parse(bd_text text, char decimal_mark, double *number);

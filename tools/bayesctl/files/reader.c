@@ -1,6 +1,7 @@
 #include "bayesctl/files/reader.h"
 
 #include "base/clock.h"
+#include "bayesctl/files/aside.h"
 #include "bayesctl/files/checksum.h"
 #include "bayesctl/files/number.h"
 #include "bayesctl/files/settle.h"
@@ -19,7 +20,7 @@ file_reader *reader_new(file_source *source, bd_error *error) {
         return NULL;
     }
     reader->source = source;
-    reader->newest_s = -INFINITY;
+    reader->newest_s = reader->previous_s = -INFINITY;
     reader->tomorrow_s = bd_wall_seconds() + DAY_S;
     reader->time = source->options.time;
     reader->timed = plan_has(&source->plan, ROLE_TIME) || source->count_time;
@@ -93,8 +94,7 @@ static bool read_time(file_reader *reader) {
         return true;
     if (text.size == 0)
         return bd_fail(&reader->row_fault, BD_BAD_READING, "the time is empty");
-    return bd_fail(&reader->row_fault, BD_BAD_READING, "\"%.*s\" is not a time that can be read",
-                   QUOTED(text));
+    return bd_fail(&reader->row_fault, BD_BAD_READING, "\"%.*s\" is not a time; see --time", QUOTED(text));
 }
 
 static cell_outcome worse(cell_outcome a, cell_outcome b) {
@@ -123,42 +123,6 @@ static cell_outcome read_extras(file_reader *reader) {
     return outcome;
 }
 
-/* Whether the row is a line of units under the header, or the header again. */
-static bool is_heading(const file_reader *reader) {
-    const table_row *row = &reader->cursor.row;
-    const data_table *table = &reader->source->table;
-    const role_columns *values = &reader->source->plan.roles[ROLE_VALUE];
-    size_t first = values->list[0].index;
-    double number = 0;
-    for (size_t i = 0; i < values->count; i++)
-        if (number_parse_any(row_cell(row, values->list[i].index), &number))
-            return false;
-    if (bd_text_is(row_cell(row, first), table->titles[first]))
-        return true;
-    return reader->rows == 0 && table->header_line > 0 && plan_has(&reader->source->plan, ROLE_TIME);
-}
-
-static bool starts_with_role(const column_plan *plan, column_role role) {
-    return plan->roles[role].count > 0 && plan->roles[role].list[0].index == 0;
-}
-
-/* For a row with no time that can be read: whether it was never meant as data. */
-static bool pass_over(file_reader *reader) {
-    const file_source *source = reader->source;
-    const table_row *row = &reader->cursor.row;
-    bd_text first = row_cell(row, 0);
-    if (source->table.json_columns || (first.size > 0 && is_digit(first.data[0]) && reader->rows > 0))
-        return false;
-    bool may_be_name = starts_with_role(&source->plan, ROLE_NAME) && !plan_has(&source->plan, ROLE_TIME);
-    bool may_be_value = starts_with_role(&source->plan, ROLE_VALUE) && is_one_of(first, missing_words);
-    if (is_remark(first) && !may_be_value)
-        return true;
-    if (!(is_one_of(first, total_words) && !may_be_name) && !is_heading(reader))
-        return false;
-    runs_add(&reader->tally.skipped_lines, row->line);
-    return true;
-}
-
 /* Reads the cells that the row's values share. False where the row is no data. */
 static bool start_row(file_reader *reader) {
     const file_source *source = reader->source;
@@ -172,8 +136,11 @@ static bool start_row(file_reader *reader) {
                 source->table.width);
     bool garbled = fault->code != BD_NO_ERROR;
     reader->reading.time_s = (double)reader->rows;
-    if (!(source->plan.roles[ROLE_TIME].count > 0 && read_time(reader)) && pass_over(reader))
+    if (!(source->plan.roles[ROLE_TIME].count > 0 && read_time(reader)) &&
+        is_aside(source, row, reader->rows == 0)) {
+        runs_add(&reader->tally.skipped_lines, row->line);
         return false;
+    }
     reader->rows++;
     if (garbled) {
         reader->tally.rejected++;
@@ -197,6 +164,8 @@ static void note_reading(file_reader *reader) {
         sum = checksum_number(sum, reading->x[i]);
     reader->checksum = sum;
     reader->count++;
+    reader->tally.steps_back += reader->timed && reading->time_s < reader->previous_s;
+    reader->previous_s = reading->time_s;
     if (reading->time_s > reader->newest_s && reading->time_s < reader->tomorrow_s)
         reader->newest_s = reading->time_s;
 }

@@ -36,7 +36,7 @@ typedef struct {
     uint64_t count;    /* of the readings so far */
     uint64_t checksum; /* of what they say, however it is spelt */
     double newest_s;   /* of their times, leaving out those that lie too far ahead to be accepted */
-    double tomorrow_s;
+    double previous_s, tomorrow_s;
     bd_error failure; /* why the pass ended early */
     file_tally tally;
 } file_reader;

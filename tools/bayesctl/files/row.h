@@ -33,10 +33,10 @@ static inline bd_text without_padding(bd_text text) {
     return text;
 }
 
-/* Whether a line that starts so is a comment or a Markdown fence. */
+/* Whether a line that starts so is a comment, a Markdown fence or Excel's hint of the separator. */
 static inline bool is_remark(bd_text start) {
     return bd_text_starts(start, bd_text_of("#")) || bd_text_starts(start, bd_text_of("//")) ||
-           bd_text_starts(start, bd_text_of("```"));
+           bd_text_starts(start, bd_text_of("```")) || bd_text_starts(start, bd_text_of("sep="));
 }
 
 #endif

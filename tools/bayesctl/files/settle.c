@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stdio.h>
 
+enum { UNIX_DIGITS = 10 }; /* of a time in seconds */
+
 /* The first cell that could be read in two ways. */
 typedef struct {
     uint64_t line; /* 0 while there is none */
@@ -132,7 +134,7 @@ typedef struct {
 static time_unit likely_unit(bd_text text, double number) {
     time_format digits = {.unit = UNIT_DIGITS};
     double unix_s = 0;
-    bool starts_with_year = text.size >= sizeof "YYYYMMDD" - 1 &&
+    bool starts_with_year = text.size >= sizeof "YYYYMMDD" - 1 && text.size % 2 == 0 &&
                             (memcmp(text.data, "18", 2) == 0 || memcmp(text.data, "19", 2) == 0 ||
                              memcmp(text.data, "20", 2) == 0);
     if (starts_with_year && time_parse(&digits, text, &unix_s) == TIME_READ)
@@ -162,6 +164,20 @@ static bool weigh_time(void *context, const table_cursor *cursor) {
     return true;
 }
 
+static time_unit most_likely_unit(const unit_search *search, bd_text title) {
+    if (title_among(title, millisecond_titles))
+        return UNIT_MILLISECONDS;
+    /* A clock that counts seconds passes through the years, the spreadsheet's days and the dates in digits.
+     */
+    for (time_unit unit = UNIT_MILLISECONDS; unit <= UNIT_DIGITS; unit++)
+        if (search->suits[unit] > search->numbers / 2 &&
+            (search->suits[UNIT_SECONDS] == 0 || unit <= UNIT_NANOSECONDS))
+            return unit;
+    if (search->suits[UNIT_DIGITS] > search->numbers / 2 && strlen(search->first.text) != UNIX_DIGITS)
+        return UNIT_DIGITS;
+    return match_title(title, bd_text_of("year")) ? UNIT_YEARS : UNIT_SECONDS;
+}
+
 bool settle_time_unit(const data_table *table, const column_plan *plan, time_format *format,
                       bd_error *error) {
     const role_columns *time = &plan->roles[ROLE_TIME];
@@ -172,15 +188,12 @@ bool settle_time_unit(const data_table *table, const column_plan *plan, time_for
         return false;
     if (search.numbers <= search.spelled)
         return true;
-    /* A clock that counts seconds from 0 passes through the years and the spreadsheet's days. */
-    format->unit = UNIT_SECONDS;
-    for (time_unit unit = UNIT_MILLISECONDS; unit <= UNIT_DIGITS; unit++)
-        if (search.suits[unit] > search.numbers / 2 &&
-            (search.suits[UNIT_SECONDS] == 0 || (unit != UNIT_YEARS && unit != UNIT_SPREADSHEET)))
-            format->unit = unit;
-    bool titled_year = match_title(bd_text_of(table->titles[time->list[0].index]), bd_text_of("year"));
-    if (titled_year && format->unit == UNIT_SECONDS)
-        format->unit = UNIT_YEARS;
+    format->unit = most_likely_unit(&search, bd_text_of(table->titles[time->list[0].index]));
+    if (format->unit == UNIT_DIGITS && strlen(search.first.text) == UNIX_DIGITS)
+        return fail_in_doubt(&search.first,
+                             "it may be a date and an hour or Unix seconds; give --time-unit yyyymmdd or "
+                             "--time-unit s",
+                             error);
     return format->unit != UNIT_SPREADSHEET ||
            fail_in_doubt(&search.first,
                          "it may be a spreadsheet's date or a count of seconds; give --time-unit excel or "

@@ -86,10 +86,7 @@ void source_close(file_source *source) {
 
 /* macOS writes an accent as a character of its own, from U+0300 to U+036F. */
 static bool has_loose_accent(bd_text text) {
-    for (size_t i = 1; i < text.size; i++)
-        if (((uint8_t)text.data[i] & 0xfe) == 0xcc)
-            return true;
-    return false;
+    return memchr(text.data, 0xcc, text.size) || memchr(text.data, 0xcd, text.size);
 }
 
 static void append_level(bd_buffer *name, bd_text level) {

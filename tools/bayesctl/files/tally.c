@@ -37,6 +37,8 @@ void tally_warn(const file_tally *tally, const char *path) {
         ctl_warn("%s: line %" PRIu64 ": %s", path, tally->rejections[i].line, tally->rejections[i].message);
     if (tally->rejections_kept == REJECTIONS_KEPT && tally->rejected > REJECTIONS_KEPT)
         ctl_warn("%s: those are the first %d rejections of %" PRIu64, path, REJECTIONS_KEPT, tally->rejected);
+    if (tally->steps_back > 1 && tally->steps_back > tally->accepted / 3)
+        ctl_warn("%s: its rows are not in order of time; sort them for a model that follows change", path);
 }
 
 static void print_runs(const char *heading, const line_runs *runs) {
@@ -52,7 +54,7 @@ static void print_runs(const char *heading, const line_runs *runs) {
 }
 
 void tally_print(const file_tally *tally) {
-    print_runs("Skipped as units, totals or titles:", &tally->skipped_lines);
+    print_runs("Skipped as comments, units, totals or titles:", &tally->skipped_lines);
     print_runs("Missing on", &tally->missing_lines);
     printf("%" PRIu64 " accepted, %" PRIu64 " missing, %" PRIu64 " rejected", tally->accepted, tally->missing,
            tally->rejected);

@@ -20,8 +20,9 @@ typedef struct {
 typedef struct {
     uint64_t accepted, missing, rejected;
     uint64_t loaded_before, too_early; /* readings that were left out on purpose */
+    uint64_t steps_back;               /* readings that are older than the one before */
     line_runs missing_lines;
-    line_runs skipped_lines; /* units, totals and repeated headers */
+    line_runs skipped_lines; /* comments, units, totals and repeated headers */
     struct {
         uint64_t line;
         char message[BD_MESSAGE_SIZE];
@@ -34,7 +35,7 @@ void runs_add(line_runs *runs, uint64_t line);
 /* Records the cause only: the caller counts. */
 void tally_explain(file_tally *tally, uint64_t line, const char *message);
 
-/* One line on stderr for each rejection that was kept. */
+/* One line on stderr for each rejection that was kept, and one where time mostly runs backwards. */
 void tally_warn(const file_tally *tally, const char *path);
 
 /* The counts and the lines, for people, on stdout. */

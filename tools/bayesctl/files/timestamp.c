@@ -49,10 +49,6 @@ static int take_pair(scanner *text) {
     return (text->at[-2] - '0') * 10 + (text->at[-1] - '0');
 }
 
-static bool is_letter(char byte) {
-    return (unsigned char)((byte | ('a' - 'A')) - 'a') <= 'z' - 'a';
-}
-
 /* Takes one of the words, in any case, whole or cut to three letters or more. Returns its place from 1. */
 static int take_word(scanner *text, const char *const *words) {
     size_t size = 0;

@@ -6,22 +6,28 @@
 #include <strings.h>
 #include <unicase.h>
 
+enum { CASE_BIT = 'a' - 'A' };
+
 const char *const missing_words[] = {"na",   "nan",     "n/a", "null", "unavailable", "unknown", "none",
                                      "nil",  "missing", "-",   "--",   ".",           "?",       "#n/a",
                                      "<na>", "n.a.",    "\\n", "-nan", NULL};
+const char *const infinite_words[] = {"inf", "+inf", "-inf", "infinity", "-infinity", NULL};
+const char *const millisecond_titles[] = {"time_ms", "timestamp_ms", "millis", NULL};
 const char *const true_words[] = {"true", "yes", "on", NULL};
 const char *const false_words[] = {"false", "no", "off", NULL};
 const char *const total_words[] = {"total", "totals",  "grand total", "subtotal",
                                    "sum",   "average", "mean",        NULL};
 const char *const value_titles[] = {"value", "reading", NULL};
-const char *const time_titles[] = {"timestamp", "datetime", "time",         "date",         "ts",
-                                   "epoch",     "unixtime", "last_changed", "last_updated", NULL};
+const char *const time_titles[] = {
+    "timestamp",    "datetime",     "time",   "date",    "ts",           "epoch",  "unixtime",
+    "last_changed", "last_updated", "time_s", "time_ms", "timestamp_ms", "millis", NULL};
 const char *const name_titles[] = {"name", "entity_id", "sensor", "sensor_id", "parameter", "topic", NULL};
 const char *const index_titles[] = {"id", "index", "row", "rownames", "Unnamed: 0", NULL};
 
 bool is_one_of(bd_text text, const char *const *words) {
     for (; text.size > 0 && *words; words++)
-        if (strlen(*words) == text.size && strncasecmp(text.data, *words, text.size) == 0)
+        if ((**words | CASE_BIT) == (text.data[0] | CASE_BIT) && strlen(*words) == text.size &&
+            strncasecmp(text.data, *words, text.size) == 0)
             return true;
     return false;
 }

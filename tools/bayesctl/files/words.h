@@ -6,6 +6,7 @@
 
 /* Each list ends with NULL. Titles come in order of preference. */
 extern const char *const missing_words[], *const true_words[], *const false_words[], *const total_words[];
+extern const char *const infinite_words[], *const millisecond_titles[];
 extern const char *const value_titles[], *const time_titles[], *const name_titles[], *const index_titles[];
 
 /* In any letter case. */
