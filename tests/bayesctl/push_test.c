@@ -17,6 +17,19 @@ Test(push, arguments_may_be_negative_or_missing) {
     daemon_stop(d);
 }
 
+Test(push, a_time_may_be_an_iso_date) {
+    test_daemon *d = daemon_start(NULL);
+    succeeded(daemon_ctl(
+        d, "a 1\nb 1 time=1970-01-02T01:00+01:00\n{\"name\": \"c\", \"value\": 1, \"time\": \"1970-01-02\"}",
+        PATIENTLY("push", "--time", "1970-01-01 00:01:30")));
+    cr_assert_eq(number_at(daemon_get(d, "a"), "time"), 90);
+    cr_assert_eq(number_at(daemon_get(d, "b"), "time"), 86400);
+    cr_assert_eq(number_at(daemon_get(d, "c"), "time"), 86400);
+    assert_fails(daemon_ctl(d, NULL, ARGS("push", "a", "1", "--time", "01/02/03")), 2, "a date such as");
+    assert_fails(daemon_ctl(d, NULL, ARGS("push", "a", "1", "--time", "2023-02-30")), 2, "a date such as");
+    daemon_stop(d);
+}
+
 Test(push, one_bad_argument_sends_nothing) {
     test_daemon *d = daemon_start(NULL);
     assert_fails(daemon_ctl(d, NULL, ARGS("push", "a", "1", "2,5")), 2, "\"2,5\" is not a number");
@@ -24,6 +37,7 @@ Test(push, one_bad_argument_sends_nothing) {
     assert_fails(daemon_ctl(d, NULL, ARGS("push", "a", "1", "var=2", "--sd", "1")), 2, "given twice");
     assert_fails(daemon_ctl(d, NULL, ARGS("push", "a", "1", "--x", "1,,2")), 2, "commas between");
     assert_fails(daemon_ctl(d, NULL, ARGS("push", "a*", "1")), 2, "'*'");
+    assert_fails(daemon_ctl(d, "1\n", ARGS("push", "boiler/temp")), 1, "--name");
     cr_assert_eq(daemon_stat(d, "parameters"), 0);
     daemon_stop(d);
 }

@@ -79,7 +79,7 @@ const ctl_command ctl_predict_command = {
     .usage = "NAME",
     .summary = "Predict the value at a time or a point",
     .example = "bayesctl predict rocket/height --t 12\nbayesctl predict house/power --x 21.5,3",
-    .options = (const ctl_option[]){{"time", "N", "in Unix seconds (default: now)"},
+    .options = (const ctl_option[]){{"time", "TIME", "Unix seconds or an ISO date (default: now)"},
                                     {"t", "N", "polynomial: the abscissa"},
                                     {"x", "N,N...", "linear: the features"},
                                     {0}},

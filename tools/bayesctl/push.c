@@ -5,12 +5,13 @@
 #include "bayesctl/reading_keys.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 static const ctl_option options[] = {
     {"name", "NAME", "the parameter, where the input does not name one"},
     {"var", "N|COLUMN", "the variance of the noise"},
     {"sd", "N|COLUMN", "or its standard deviation"},
-    {"time", "N|COLUMN", "when it was measured, in Unix seconds (default: now)"},
+    {"time", "TIME|COLUMN", "when it was measured, as Unix seconds or an ISO date (default: now)"},
     {"t", "N|COLUMN", "polynomial: the abscissa"},
     {"x", "N,N...|COLUMNS", "linear: the features"},
     {"trials", "N|COLUMN", "bernoulli: the trials that the value counts successes in"},
@@ -111,6 +112,13 @@ static bool run_push(ctl_call *call) {
         return push_readings(call);
     if (ctl_flag(call, "no-ack"))
         return ctl_misuse(call, "a file is always acknowledged, so --no-ack has no place");
+    const char *path = call->arguments[0];
+    if (strcmp(path, "-") != 0 && !strchr(path, '.') && access(path, F_OK) != 0)
+        return bd_fail(
+            &call->error, BD_BAD_REQUEST,
+            "there is no file \"%s\"; a parameter needs values after it, or --name before it to take "
+            "them from stdin",
+            path);
     return ctl_push_file(call);
 }
 

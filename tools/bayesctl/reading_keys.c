@@ -1,18 +1,20 @@
 #include "bayesctl/reading_keys.h"
 
+#include "bayesctl/files/timestamp.h"
+
 #include <math.h>
 #include <stddef.h>
 #include <strings.h>
 
-enum { VAR, SD };
+enum { VAR, SD, TIME };
 
 static const struct {
     const char *name;
     size_t offset;
 } number_keys[CTL_NUMBER_KEYS] = {
-    [VAR] = {"var", offsetof(bayesd_reading, var)}, [SD] = {"sd", offsetof(bayesd_reading, sd)},
-    {"time", offsetof(bayesd_reading, time)},       {"t", offsetof(bayesd_reading, t)},
-    {"trials", offsetof(bayesd_reading, trials)},   {"exposure", offsetof(bayesd_reading, exposure)},
+    [VAR] = {"var", offsetof(bayesd_reading, var)},    [SD] = {"sd", offsetof(bayesd_reading, sd)},
+    [TIME] = {"time", offsetof(bayesd_reading, time)}, {"t", offsetof(bayesd_reading, t)},
+    {"trials", offsetof(bayesd_reading, trials)},      {"exposure", offsetof(bayesd_reading, exposure)},
 };
 
 bool ctl_parse_value(const char *text, double *value) {
@@ -84,13 +86,23 @@ static bool set_features(ctl_reading *target, const char *list, bd_error *error)
                    BD_MAX_FEATURES, list);
 }
 
+/* Only with the year first: a lone date has no neighbours to tell its day from its month. */
+static bool parse_date(const char *text, double *time_s, bd_error *error) {
+    return (strspn(text, "0123456789") == strlen("YYYY") &&
+            time_parse(&(time_format){0}, bd_text_of(text), time_s) == TIME_READ) ||
+           bd_fail(error, BD_BAD_READING,
+                   "time takes Unix seconds or a date such as 2024-05-17T09:30Z, not \"%s\"", text);
+}
+
 static bool set_key(ctl_reading *target, bd_text key, const char *text, bd_error *error) {
     if (bd_text_is(key, "x"))
         return set_features(target, text, error);
     double *number = claim_number(target, key, error);
-    return number &&
-           (ctl_parse_number(text, number) ||
-            bd_fail(error, BD_BAD_READING, "%.*s takes a number, not \"%s\"", BD_TEXT_ARGS(key), text));
+    if (!number || ctl_parse_number(text, number))
+        return number != NULL;
+    if (number == &target->numbers[TIME])
+        return parse_date(text, number, error);
+    return bd_fail(error, BD_BAD_READING, "%.*s takes a number, not \"%s\"", BD_TEXT_ARGS(key), text);
 }
 
 bool ctl_reading_assign(ctl_reading *target, const char *assignment, bd_error *error) {
@@ -122,6 +134,8 @@ static bool set_json_key(ctl_reading *target, const char *key, const json_t *val
         target->reading.name = json_string_value(value);
         return target->reading.name || bd_fail(error, BD_BAD_READING, "name is not a string");
     }
+    if (strcmp(key, "time") == 0 && json_is_string(value))
+        return set_key(target, bd_text_of(key), json_string_value(value), error);
     if (strcmp(key, "x") == 0)
         return set_json_features(target, value, error);
     double *number = claim_number(target, bd_text_of(key), error);
