@@ -54,7 +54,7 @@ void bd_alerts_parse(bd_fields *fields, bd_spec *spec) {
         bd_fail_memory(fields->error);
     else
         spec->alert_count = count;
-    for (size_t i = 0; i < spec->alert_count; i++) {
+    for (size_t i = 0; spec->alerts && i < spec->alert_count; i++) {
         bd_fields alert = bd_fields_inner(fields, bd_object_at(list, i), "alert");
         parse_alert(&alert, spec, i);
     }
