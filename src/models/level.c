@@ -221,8 +221,8 @@ const bd_model bd_model_level = {
     .name = "level",
     .keys = BD_KEY_VAR,
     .remedy =
-        "For spikes and steps, set robust; for a steady trend, use the model polynomial with a half_life; "
-        "otherwise leave noise_var and drift out, to have them learned.",
+        "A value on a steady trend is better followed by the model polynomial with a half_life. Spikes and "
+        "steps need robust, and a noise_var or drift that may be wrong can be left out, to be learned.",
     .widens = true,
     .options_size = sizeof(bd_level_options),
     .parse = parse,
