@@ -136,8 +136,11 @@ Test(limits, queued_fits) {
     observe_value(d, "a", 1);
     enum { REQUESTS = 50 };
     void *dealer = test_socket(ZMQ_DEALER, d->control);
+    /* So that they all arrive at once. */
+    kill(d->process->pid, SIGSTOP);
     for (int i = 0; i < REQUESTS; i++)
         send_json(dealer, "{'op': 'draws', 'name': 'a', 'count': 50000}");
+    kill(d->process->pid, SIGCONT);
     int refused = 0;
     for (int i = 0; i < REQUESTS; i++) {
         json_t *reply = receive_json(dealer);
