@@ -182,6 +182,18 @@ Test(refit_fit, too_few_or_equal_samples_are_warming) {
     }
 }
 
+Test(refit_fit, an_sd_that_a_few_draws_decide_is_not_published) {
+    const refit_case wide = {&bd_model_lognormal, "", {0, 1}};
+    model_rig rig = fitted(&wide, 5, "laplace", "");
+    assert_unknown(&rig, BD_STATUS_WARMING);
+    rig_close(&rig);
+    rig = fitted(&wide, 30, "laplace", "\"quantiles\": [0.5, 0.9999999],");
+    cr_assert_eq(refit_look(&rig).status, BD_STATUS_OK);
+    cr_assert(isfinite(refit_number(&rig, "quantiles.0.sd") + refit_number(&rig, "quantiles.1.upper")));
+    cr_assert_not(isfinite(refit_number(&rig, "quantiles.1.sd")));
+    rig_close(&rig);
+}
+
 Test(refit_fit, irregular_likelihoods_say_so) {
     model_rig rig = rig_open(&bd_model_gev, "{\"method\": \"mle\"}");
     for (int i = 0; i < 20; i++)

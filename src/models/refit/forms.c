@@ -9,6 +9,8 @@
 /* With many samples a profile's form changes slowly: by about 0.02 sd while this share of them is new. */
 #define PROFILE_LIFE 0.25
 
+enum { HANDFUL = 30 /* samples, under which flat priors may leave a parameter no finite variance */ };
+
 static const bd_marginal SYMMETRIC = {.lower = -BD_Z_95, .upper = BD_Z_95, .sd = 1};
 static const bd_marginal MODE_ALONE = {.lower = NAN, .upper = NAN, .sd = INFINITY};
 
@@ -41,6 +43,12 @@ static bool form_of_draws(const bd_draws *draws, const double *values, const bd_
     return true;
 }
 
+/* Such an sd comes from a few draws far out, and the real one is often infinite. */
+static bool has_runaway_sd(const bd_gauge *gauge, const bd_marginal *form) {
+    bd_marginal marginal = bd_gauge_read_form(gauge, form);
+    return marginal.sd > marginal.upper - marginal.lower;
+}
+
 static void set_correlation(bd_fit *fit, const bd_matrix *covariance) {
     for (size_t i = 0; i < fit->density.dim; i++)
         for (size_t j = 0; j < fit->density.dim; j++)
@@ -58,6 +66,9 @@ static bool components_of_draws(bd_fit *fit, double *values) {
             values[k] = listed.points[k][i] =
                 gauge.is_log ? exp(fit->draws.points[k][i]) : fit->draws.points[k][i];
         done = form_of_draws(&listed, values, &gauge, &fit->posterior.components[i], fit->posterior.knots[i]);
+        if (done && fit->data.samples.total < HANDFUL && !bd_refit_is_informed(&fit->options) &&
+            has_runaway_sd(&gauge, &fit->posterior.components[i]))
+            fit->posterior.verdict = BD_FIT_TOO_FEW;
     }
     if (done) {
         double mean[BD_MAX_DIM];
@@ -160,6 +171,8 @@ static bool measure_level(bd_fit *fit, size_t index, double *values, bd_marginal
         *form = level_of_anchor(fit, &level, &gauge);
     else if (!level_of_draws(fit, &level, &gauge, values, form))
         return false;
+    if (fit->draws.count > 0 && has_runaway_sd(&gauge, form))
+        form->sd = INFINITY;
     if (is_at_mode(fit))
         form->median = 0;
     return true;

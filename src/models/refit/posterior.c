@@ -52,7 +52,7 @@ static double read_sd(const bd_gauge *gauge, double multiple) {
     return isnan(sd) ? INFINITY : sd;
 }
 
-static bd_marginal read_form(const bd_gauge *gauge, const bd_marginal *form) {
+bd_marginal bd_gauge_read_form(const bd_gauge *gauge, const bd_marginal *form) {
     bool flips = gauge->line.slope < 0;
     return (bd_marginal){bd_gauge_read(gauge, form->mean), bd_gauge_read(gauge, form->median),
                          bd_gauge_read(gauge, flips ? form->upper : form->lower),
@@ -74,7 +74,7 @@ bd_marginal bd_posterior_component(const bd_posterior *posterior, const bd_refit
     if (!is_anchored(posterior, options, component, &instead))
         return instead;
     bd_gauge gauge = bd_posterior_gauge(posterior, options, component);
-    return read_form(&gauge, &posterior->components[component]);
+    return bd_gauge_read_form(&gauge, &posterior->components[component]);
 }
 
 void bd_posterior_moments(const bd_posterior *posterior, const bd_refit_options *options, double *mean,
@@ -97,7 +97,7 @@ bd_marginal bd_posterior_level(const bd_posterior *posterior, const bd_refit_opt
         return UNKNOWN;
     bd_level level = bd_level_at(options, rates, bd_posterior_dim(posterior, options), index);
     bd_gauge gauge = bd_posterior_level_gauge(posterior, options, &level);
-    return read_form(&gauge, (const bd_marginal *)bd_queue_front(&posterior->levels) + index);
+    return bd_gauge_read_form(&gauge, (const bd_marginal *)bd_queue_front(&posterior->levels) + index);
 }
 
 /* The normal deviate is linear between the knots, and beyond them. */

@@ -88,6 +88,7 @@ bd_gauge bd_posterior_level_gauge(const bd_posterior *posterior, const bd_refit_
 
 /* The quantity in the readings' unit, at so many sds from the anchor's value. */
 double bd_gauge_read(const bd_gauge *gauge, double distance);
+bd_marginal bd_gauge_read_form(const bd_gauge *gauge, const bd_marginal *form);
 
 /* In the readings' unit; what is unknown is NaN, or an infinite sd. */
 bd_marginal bd_posterior_component(const bd_posterior *posterior, const bd_refit_options *options,

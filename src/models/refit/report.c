@@ -10,7 +10,7 @@ static const struct {
     const char *message;
 } verdicts[] = {
     [BD_FIT_AWAITED] = {BD_STATUS_WARMING, "the samples have not been fitted yet"},
-    [BD_FIT_TOO_FEW] = {BD_STATUS_WARMING, "there are too few samples to fit"},
+    [BD_FIT_TOO_FEW] = {BD_STATUS_WARMING, "there are too few samples for a finite variance"},
     [BD_FIT_NO_SPREAD] = {BD_STATUS_WARMING, "all samples have the same value"},
     [BD_FIT_NO_OPTIMUM] = {BD_STATUS_NO_OPTIMUM,
                            "the fit improves without end; for many tied samples use a prior on the scale, "
