@@ -1,5 +1,5 @@
 /* Cells point into the window, and nothing is copied. libcsv, which copies, takes 43 instructions a byte:
- * more than everything else that is done to a row. */
+ * as many as all that is done to a row here. */
 #include "bayesctl/files/csv.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-/* strtod() takes as long as all else that is done to a row, so it gets only the numbers that one rounded
+/* strtod() is slow, so it gets only the numbers that one rounded
  * division cannot settle: those of over 19 digits or with a large exponent. */
 #include "bayesctl/files/number.h"
 

@@ -1,5 +1,6 @@
 #include "bayesctl/files/plan.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,6 +70,8 @@ bd_text plan_time_text(const column_plan *plan, const table_row *row, char room[
 }
 
 void plan_print(const column_plan *plan, const data_table *table) {
+    if (table->header_line > 1)
+        printf("The header is on line %" PRIu64 ". ", table->header_line);
     const char *separator = "Read ";
     for (int role = ROLE_COUNT - 1; role >= 0; role--) {
         title_list list = {0};
