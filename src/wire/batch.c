@@ -16,53 +16,56 @@ enum { KEPT_ROWS = 1 << 17, KEPT_FEATURE_BYTES = 16 << 20 };
 /* Each is the position of its BD_KEY_ bit, but for the last two. */
 typedef enum { VAR, T, X, TRIALS, EXPOSURE, NAME, VALUE, TIME, SD, UNKNOWN } field;
 
+/* What an open container is. A column's role is its field. */
+enum { IGNORED = UNKNOWN, ROWS, ROW, SHARED, FEATURES };
+
 typedef struct {
     bd_batch *batch;
-    bool in_rows;           /* the frame is an array */
-    bd_row *row;            /* the one that is being filled */
-    unsigned feature_depth; /* where the entries of an open `x` lie; 0: none is open */
+    bd_row *row; /* the one that is being filled */
 
     /* For a frame that is a map: */
     bd_row shared;
-    field column; /* the open array's; UNKNOWN: none is open */
-    bd_text column_key;
-    size_t bare_features;
-    unsigned columns; /* BD_KEY_ bits */
+    size_t bare_features; /* numbers right in the column x */
+    unsigned columns;     /* BD_KEY_ bits */
     size_t lengths[SD];
-    bd_text keys[SD];
+    field column_fields[SD];
 } walk_user;
 
 #include "wire/walk.h"
 
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define INLINE static inline __attribute__((always_inline))
 
+static const char *const field_names[] = {"var",  "t",     "x",    "trials", "exposure",
+                                          "name", "value", "time", "sd"};
+
+/* Each arm gets its own copy of the inlined statement, with the field a constant. */
+#define FOR_FIELD(statement)                                                                                 \
+    statement(NAME) statement(VALUE) statement(VAR) statement(TIME) statement(SD) statement(T) statement(X)  \
+        statement(TRIALS) statement(EXPOSURE)
+
 INLINE field field_of(bd_text key) {
-    switch (key.size) {
-    case 1:
-        return key.data[0] == 'x' ? X : key.data[0] == 't' ? T : UNKNOWN;
-    case 2:
-        return bd_text_is(key, "sd") ? SD : UNKNOWN;
-    case 3:
-        return bd_text_is(key, "var") ? VAR : UNKNOWN;
-    case 4:
-        return bd_text_is(key, "name") ? NAME : bd_text_is(key, "time") ? TIME : UNKNOWN;
-    case 5:
-        return bd_text_is(key, "value") ? VALUE : UNKNOWN;
-    default:
-        return bd_text_is(key, "trials") ? TRIALS : bd_text_is(key, "exposure") ? EXPOSURE : UNKNOWN;
-    }
+#define RETURN_IF_NAMED(which)                                                                               \
+    if (bd_text_is(key, field_names[which]))                                                                 \
+        return which;
+    FOR_FIELD(RETURN_IF_NAMED)
+    return UNKNOWN;
 }
 
 INLINE field slot_of(field which) {
     return which == SD ? VAR : which;
 }
 
-static __attribute__((cold)) void set_fault(bd_row *row, bd_fault fault, bd_text key) {
+static __attribute__((cold)) void set_key_fault(bd_row *row, bd_fault fault, bd_text key) {
     if (row->fault > BD_FAULT_RANGE)
         return;
     row->fault = (uint8_t)fault;
     row->fault_key = key.data;
     row->fault_key_size = (uint16_t)(key.size < BD_MAX_NAME ? key.size : BD_MAX_NAME);
+}
+
+static __attribute__((cold, noinline)) void set_fault(bd_row *row, bd_fault fault, field which) {
+    set_key_fault(row, fault, bd_text_of(field_names[which]));
 }
 
 INLINE void start_row(bd_row *row) {
@@ -73,27 +76,27 @@ INLINE void start_row(bd_row *row) {
 }
 
 static void push_feature(bd_batch *batch, token value) {
-    double feature = value.type == TOKEN_NUMBER || value.type == TOKEN_BOOL ? value.number : NAN;
+    double feature = value.type == TOKEN_NUMBER || value.type == TOKEN_BOOL ? token_number(value) : NAN;
     bd_buffer_append(&batch->features, &feature, sizeof feature);
 }
 
 /* The features of an array are the last ones pushed; a bare number is one feature. */
-static void set_features(bd_batch *batch, bd_row *row, bd_text key, token value) {
+static void set_features(bd_batch *batch, bd_row *row, token value) {
     if (value.type == TOKEN_NUMBER)
         push_feature(batch, value);
     size_t count = value.type == TOKEN_NUMBER ? 1 : value.size;
     size_t pushed = batch->features.size / sizeof(double);
     row->reading.features = row->first_feature = 0;
     if (value.type != TOKEN_NUMBER && value.type != TOKEN_ARRAY) {
-        set_fault(row, BD_FAULT_TYPE, key);
+        set_fault(row, BD_FAULT_TYPE, X);
     } else if (count > BD_MAX_FEATURES) {
-        set_fault(row, BD_FAULT_FEATURES, key);
+        set_fault(row, BD_FAULT_FEATURES, X);
     } else if (count <= pushed) {
         row->reading.features = (uint32_t)count;
         row->first_feature = (uint32_t)(pushed - count);
         for (size_t i = pushed - count; i < pushed; i++)
             if (!(fabs(((const double *)batch->features.data)[i]) <= MAX_MAGNITUDE))
-                set_fault(row, BD_FAULT_RANGE, key);
+                set_fault(row, BD_FAULT_RANGE, X);
     }
 }
 
@@ -122,29 +125,35 @@ INLINE bool set_number(bd_reading *reading, field which, double number) {
     return fabs(number) <= MAX_MAGNITUDE;
 }
 
-INLINE void set_field(bd_batch *batch, bd_row *row, field which, bd_text key, token value) {
-    if (which == UNKNOWN) {
-        set_fault(row, BD_FAULT_UNKNOWN_KEY, key);
-        return;
-    }
-    if (value.type == TOKEN_NIL && which != VALUE)
+INLINE void set_field(bd_batch *batch, bd_row *row, field which, token value) {
+    bool expected = value.type == (which == NAME ? TOKEN_TEXT : TOKEN_NUMBER);
+    if (UNLIKELY(!expected) && value.type == TOKEN_NIL && which != VALUE)
         return;
     unsigned bit = 1U << slot_of(which);
-    if (row->reading.given & bit)
-        set_fault(row, BD_FAULT_TWICE, key);
+    if (UNLIKELY(row->reading.given & bit))
+        set_fault(row, BD_FAULT_TWICE, which);
     row->reading.given |= bit;
 
-    if (which == NAME && value.type == TOKEN_TEXT) {
+    if (which == X) {
+        set_features(batch, row, value);
+    } else if (UNLIKELY(!expected) && !(which == VALUE && value.type == TOKEN_BOOL)) {
+        if (value.type != TOKEN_NIL)
+            set_fault(row, BD_FAULT_TYPE, which);
+    } else if (which == NAME) {
         row->name = token_text(value);
-    } else if (which == X) {
-        set_features(batch, row, key, value);
-    } else if (which != NAME &&
-               (value.type == TOKEN_NUMBER || (which == VALUE && value.type == TOKEN_BOOL))) {
-        if (!set_number(&row->reading, which, value.number))
-            set_fault(row, BD_FAULT_RANGE, key);
-    } else if (value.type != TOKEN_NIL) {
-        set_fault(row, BD_FAULT_TYPE, key);
+    } else if (UNLIKELY(!set_number(&row->reading, which, token_number(value)))) {
+        set_fault(row, BD_FAULT_RANGE, which);
     }
+}
+
+INLINE void set_key(bd_batch *batch, bd_row *row, bd_text key, token value) {
+#define SET_IF_NAMED(which)                                                                                  \
+    if (bd_text_is(key, field_names[which])) {                                                               \
+        set_field(batch, row, which, value);                                                                 \
+        return;                                                                                              \
+    }
+    FOR_FIELD(SET_IF_NAMED)
+    set_key_fault(row, BD_FAULT_UNKNOWN_KEY, key);
 }
 
 /* Lengthens the batch with blank rows. */
@@ -164,95 +173,84 @@ static bool add_rows(bd_batch *batch, size_t count, bd_error *error) {
     return true;
 }
 
-static bool open_column(walker *walk, token array) {
+static int open_rows(walker *walk, int role, size_t count) {
     walk_user *decoder = walk->user;
-    decoder->column_key = token_text(walk->last_text);
-    decoder->column = field_of(decoder->column_key);
-    decoder->bare_features = 0;
-    if (decoder->column != UNKNOWN && !add_rows(decoder->batch, array.size, walk->error))
-        return false;
+    if (!add_rows(decoder->batch, count, walk->error))
+        return -1;
     decoder->row = decoder->batch->rows;
-    return true;
+    decoder->bare_features = 0;
+    return role;
 }
 
-static void close_column(walk_user *decoder, field which, bd_text key, token array) {
-    decoder->column = UNKNOWN;
+static void close_column(walk_user *decoder, field which, token array) {
     if (which == X && array.size > 0 && decoder->bare_features == array.size) {
-        set_field(decoder->batch, &decoder->shared, X, key, array);
+        set_field(decoder->batch, &decoder->shared, X, array);
         return;
     }
     if (decoder->bare_features > 0)
-        set_fault(&decoder->shared, BD_FAULT_TYPE, key);
+        set_fault(&decoder->shared, BD_FAULT_TYPE, which);
     field slot = slot_of(which);
     /* var and sd may both be columns, with nil in one or the other. */
     if (decoder->columns >> slot & 1 && decoder->lengths[slot] != array.size)
-        set_fault(&decoder->shared, BD_FAULT_TWICE, key);
+        set_fault(&decoder->shared, BD_FAULT_TWICE, which);
     decoder->columns |= 1U << slot;
     decoder->lengths[slot] = array.size;
-    decoder->keys[slot] = key;
+    decoder->column_fields[slot] = which;
 }
 
-INLINE bool on_open(walker *walk, token container) {
-    walk_user *decoder = walk->user;
-    if (container.type == TOKEN_MAP)
-        return true;
-    if (walk->depth == 1) {
-        decoder->in_rows = true;
-        bool added = add_rows(decoder->batch, container.size, walk->error);
-        decoder->row = decoder->batch->rows;
-        return added;
-    }
-    if (walk->depth == 2 && !decoder->in_rows)
-        return open_column(walk, container);
-    if (walk->depth == 3) {
-        bool is_x = decoder->in_rows ? bd_text_is(token_text(walk->last_text), "x") : decoder->column == X;
-        decoder->feature_depth = is_x && container.size <= BD_MAX_FEATURES ? 3 : 0;
-    }
-    return true;
+INLINE int on_open(walker *walk, int parent_role, token key, token opened) {
+    if (opened.type == TOKEN_MAP)
+        return parent_role == ROWS ? ROW : parent_role < 0 ? SHARED : IGNORED;
+    if (parent_role < 0)
+        return open_rows(walk, ROWS, opened.size);
+    field which = field_of(token_text(key));
+    if (parent_role == SHARED && which != UNKNOWN)
+        return open_rows(walk, (int)which, opened.size);
+    bool is_x = parent_role == X || (parent_role == ROW && which == X);
+    return is_x && opened.size <= BD_MAX_FEATURES ? FEATURES : IGNORED;
 }
 
-INLINE void set_cell(walk_user *decoder, token value) {
+INLINE void set_cell(walk_user *decoder, field column, token value) {
     bd_row *row = decoder->row++;
-    if (decoder->column != X || value.type != TOKEN_NUMBER)
-        set_field(decoder->batch, row, decoder->column, decoder->column_key, value);
+    if (column != X || value.type != TOKEN_NUMBER)
+        set_field(decoder->batch, row, column, value);
     else if (decoder->bare_features++ < BD_MAX_FEATURES)
         push_feature(decoder->batch, value);
 }
 
-INLINE bool on_array_entry(walker *walk, token value) {
-    walk_user *decoder = walk->user;
-    if (walk->depth == 2 && decoder->column != UNKNOWN) {
-        set_cell(decoder, value);
-    } else if (walk->depth == 1) {
-        if (value.type != TOKEN_MAP)
-            set_fault(decoder->row, BD_FAULT_NOT_A_MAP, (bd_text){0});
+INLINE void on_array_entry(walk_user *decoder, int role, token value) {
+#define CELL_CASE(which)                                                                                     \
+    case which:                                                                                              \
+        set_cell(decoder, which, value);                                                                     \
+        break;
+    switch (role) {
+        FOR_FIELD(CELL_CASE)
+    case ROWS:
+        if (UNLIKELY(value.type != TOKEN_MAP))
+            set_key_fault(decoder->row, BD_FAULT_NOT_A_MAP, (bd_text){0});
         decoder->row++;
-    } else if (walk->depth == decoder->feature_depth) {
+        break;
+    case FEATURES:
         push_feature(decoder->batch, value);
+        break;
+    default:
+        break;
     }
-    return true;
 }
 
-INLINE bool on_map_entry(walker *walk, token key, token value) {
-    walk_user *decoder = walk->user;
-    if (walk->depth != 1U + decoder->in_rows)
-        return true;
-    bd_text name = key.type == TOKEN_TEXT ? token_text(key) : (bd_text){0};
-    field which = field_of(name);
-    if (!decoder->in_rows && value.type == TOKEN_ARRAY && which != UNKNOWN)
-        close_column(decoder, which, name, value);
-    else
-        set_field(decoder->batch, decoder->in_rows ? decoder->row : &decoder->shared, which, name, value);
-    decoder->column = UNKNOWN;
-    return true;
+INLINE void on_map_entry(walk_user *decoder, int role, token key, token value) {
+    if (role == SHARED && value.type == TOKEN_ARRAY && value.bits < UNKNOWN)
+        close_column(decoder, (field)value.bits, value);
+    else if (role != IGNORED)
+        set_key(decoder->batch, role == ROW ? decoder->row : &decoder->shared, token_text(key), value);
 }
 
 static void share_rare_fields(const bd_row *shared, bd_row *row) {
     unsigned given = shared->reading.given;
     if (row->reading.given & given)
-        set_fault(row, BD_FAULT_TWICE, bd_text_of(row->reading.given & given & BD_KEY_VAR ? "var" : "a key"));
+        set_fault(row, BD_FAULT_TWICE, (field)__builtin_ctz(row->reading.given & given));
     if (shared->fault)
-        set_fault(row, shared->fault, (bd_text){shared->fault_key, shared->fault_key_size});
+        set_key_fault(row, shared->fault, (bd_text){shared->fault_key, shared->fault_key_size});
     if (given & BD_KEY_T)
         row->reading.t = shared->reading.t;
     if (given & BD_KEY_TRIALS)
@@ -288,7 +286,8 @@ static bool finish_map(walk_user *decoder, bd_error *error) {
     for (field slot = 0; decoder->columns >> slot; slot++)
         if (decoder->columns >> slot & 1 &&
             !(is_columns && decoder->lengths[slot] == decoder->lengths[VALUE]))
-            set_fault(&decoder->shared, is_columns ? BD_FAULT_LENGTH : BD_FAULT_TYPE, decoder->keys[slot]);
+            set_fault(&decoder->shared, is_columns ? BD_FAULT_LENGTH : BD_FAULT_TYPE,
+                      decoder->column_fields[slot]);
     if (is_columns && (decoder->lengths[VALUE] > 0 || !decoder->shared.fault)) {
         batch->count = decoder->lengths[VALUE];
         if (batch->count > 0)
@@ -305,9 +304,7 @@ static bool finish_map(walk_user *decoder, bd_error *error) {
 static bool decode(bd_batch *batch, bd_text frame, bd_error *error) {
     walk_user decoder;
     decoder.batch = batch;
-    decoder.in_rows = false;
-    decoder.feature_depth = decoder.columns = 0;
-    decoder.column = UNKNOWN;
+    decoder.columns = 0;
     start_row(&decoder.shared);
 
     token root = {.type = TOKEN_NIL};

@@ -3,19 +3,17 @@
 typedef void walk_user;
 #include "wire/walk.h"
 
-static inline bool on_open(walker *walk, token container) {
-    (void)walk, (void)container;
-    return true;
+static inline int on_open(walker *walk, int parent_role, token key, token opened) {
+    (void)walk, (void)parent_role, (void)key, (void)opened;
+    return 0;
 }
 
-static inline bool on_array_entry(walker *walk, token value) {
-    (void)walk, (void)value;
-    return true;
+static inline void on_array_entry(walk_user *user, int role, token value) {
+    (void)user, (void)role, (void)value;
 }
 
-static inline bool on_map_entry(walker *walk, token key, token value) {
-    (void)walk, (void)key, (void)value;
-    return true;
+static inline void on_map_entry(walk_user *user, int role, token key, token value) {
+    (void)user, (void)role, (void)key, (void)value;
 }
 
 bool bd_scan_frame(bd_text frame, bd_error *error) {
@@ -44,7 +42,7 @@ bd_text bd_scan_find(bd_text frame, const char *key) {
         size_t start = offset;
         if (!walk_value(NULL, frame, &offset, &value, &error))
             break;
-        if (name.type == TOKEN_TEXT && bd_text_is(token_text(name), key))
+        if (bd_text_is(token_text(name), key))
             return (bd_text){frame.data + start, offset - start};
     }
     return (bd_text){0};

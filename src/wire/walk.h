@@ -1,7 +1,7 @@
 /* msgpack-c's streaming parser, which allocates nothing, reduced to three callbacks.
  *
  * The including file first declares a type `walk_user`, and afterwards defines the callbacks declared here;
- * they are compiled into the parser. A callback that returns false, having set the error, ends the walk. */
+ * they are compiled into the parser. */
 #ifndef BD_WIRE_WALK_H
 #define BD_WIRE_WALK_H
 
@@ -20,10 +20,7 @@ typedef enum {
 } token_type;
 
 typedef struct {
-    union {
-        double number; /* 0 or 1 for a bool */
-        const char *text;
-    };
+    uint64_t bits; /* a number's, or a text's address: a union would keep tokens out of registers */
     uint32_t size; /* a text's bytes, a container's entries */
     token_type type;
 } token;
@@ -31,25 +28,41 @@ typedef struct {
 typedef struct {
     walk_user *user;
     bd_error *error;
-    size_t size;     /* of all the bytes */
-    unsigned depth;  /* 1 for the outermost container and its entries */
-    token last_text; /* when a container opens under a string key: that key */
+    size_t size; /* of all the bytes */
+    const token *outermost;
 } walker;
 
-static inline bool on_open(walker *walk, token container);
+/* Returns the container's role, a number that the includer gives a meaning to, or -1 after setting the error.
+ * The outermost has the parent role -1. `key` is the one that it lies under, if its parent is a map. */
+static inline int on_open(walker *walk, int parent_role, token key, token opened);
 /* These follow the entry's own callbacks, where it is a container. */
-static inline bool on_array_entry(walker *walk, token value);
-static inline bool on_map_entry(walker *walk, token key, token value);
+static inline void on_array_entry(walk_user *user, int role, token value);
+static inline void on_map_entry(walk_user *user, int role, token key, token value);
 
+/* 0 or 1 for a bool. */
+static inline double token_number(token number) {
+    double value;
+    memcpy(&value, &number.bits, sizeof value);
+    return value;
+}
+
+/* {NULL, 0} for anything but a text. */
 static inline bd_text token_text(token text) {
-    return (bd_text){text.text, text.size};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return text.type == TOKEN_TEXT ? (bd_text){(const char *)(uintptr_t)text.bits, text.size} : (bd_text){0};
+}
+
+static inline int walk_scalar(token_type type, double value, token *out) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    *out = (token){.bits = bits, .type = type};
+    return 0;
 }
 
 #define WALK_NUMBER(name, c_type)                                                                            \
     static inline int walk_on##name(walker *walk, c_type value, token *out) {                                \
         (void)walk;                                                                                          \
-        *out = (token){.type = TOKEN_NUMBER, .number = (double)value};                                       \
-        return 0;                                                                                            \
+        return walk_scalar(TOKEN_NUMBER, (double)value, out);                                                \
     }
 WALK_NUMBER(_uint8, uint8_t)
 WALK_NUMBER(_uint16, uint16_t)
@@ -65,8 +78,7 @@ WALK_NUMBER(_double, double)
 #define WALK_CONSTANT(name, token_kind, value)                                                               \
     static inline int walk_on##name(walker *walk, token *out) {                                              \
         (void)walk;                                                                                          \
-        *out = (token){.type = (token_kind), .number = (value)};                                             \
-        return 0;                                                                                            \
+        return walk_scalar(token_kind, value, out);                                                          \
     }
 WALK_CONSTANT(_nil, TOKEN_NIL, 0)
 WALK_CONSTANT(_false, TOKEN_BOOL, 0)
@@ -78,9 +90,9 @@ static inline token walk_on_root(walker *walk) {
 }
 
 static inline int walk_on_str(walker *walk, const char *start, const char *text, unsigned size, token *out) {
+    (void)walk;
     /* An empty string comes with no usable pointer. */
-    *out = (token){.type = TOKEN_TEXT, .text = size ? text : start, .size = size};
-    walk->last_text = *out;
+    *out = (token){.bits = (uintptr_t)(size ? text : start), .size = size, .type = TOKEN_TEXT};
     return 0;
 }
 
@@ -95,17 +107,7 @@ static inline int walk_on_ext(walker *walk, const char *start, const char *bytes
     return size == 0 ? -1 : walk_on_bin(walk, start, bytes, size, out);
 }
 
-static inline int walk_open(walker *walk, token container, token *out) {
-    *out = container;
-    if (container.size > walk->size)
-        bd_fail(walk->error, BD_BAD_FRAME, "a header claims %u items in %zu bytes", container.size,
-                walk->size);
-    else if (++walk->depth > BD_MAX_NESTING)
-        bd_fail(walk->error, BD_LIMIT, "the frame is nested over %d deep", BD_MAX_NESTING);
-    else if (on_open(walk, container))
-        return 0;
-    return -1;
-}
+static inline int walk_open(walker *walk, token opened, token *out);
 
 static inline int walk_on_array(walker *walk, unsigned size, token *out) {
     return walk_open(walk, (token){.type = TOKEN_ARRAY, .size = size}, out);
@@ -115,20 +117,15 @@ static inline int walk_on_map(walker *walk, unsigned size, token *out) {
     return walk_open(walk, (token){.type = TOKEN_MAP, .size = size}, out);
 }
 
-static inline int walk_on_array_item(walker *walk, token *array, token value) {
-    (void)array;
-    walk->depth -= value.type >= TOKEN_ARRAY;
-    return on_array_entry(walk, value) ? 0 : -1;
+/* A container's `bits` hold its role. */
+static inline int walk_on_array_item(walker *walk, const token *array, token value) {
+    on_array_entry(walk->user, (int)array->bits, value);
+    return 0;
 }
 
-static inline int walk_on_map_item(walker *walk, token *map, token key, token value) {
-    (void)map;
-    if (key.type >= TOKEN_ARRAY) {
-        bd_fail(walk->error, BD_BAD_FRAME, "a map has an array or a map for a key");
-        return -1;
-    }
-    walk->depth -= value.type >= TOKEN_ARRAY;
-    return on_map_entry(walk, key, value) ? 0 : -1;
+static inline int walk_on_map_item(walker *walk, const token *map, token key, token value) {
+    on_map_entry(walk->user, (int)map->bits, key, value);
+    return 0;
 }
 
 #define msgpack_unpack_struct(name) struct walk_parser##name
@@ -138,12 +135,32 @@ static inline int walk_on_map_item(walker *walk, token *map, token key, token va
 #define msgpack_unpack_user walker
 #include <msgpack/unpack_template.h>
 
+/* `out` is the first member of an entry in the parser's stack, where the parent lies just below. */
+static inline int walk_open(walker *walk, token opened, token *out) {
+    const struct walk_parser_stack *self = (const struct walk_parser_stack *)out;
+    ptrdiff_t depth = self - (const struct walk_parser_stack *)walk->outermost;
+    if (opened.size > walk->size) {
+        bd_fail(walk->error, BD_BAD_FRAME, "a header claims %u items in %zu bytes", opened.size, walk->size);
+        return -1;
+    }
+    if (depth >= BD_MAX_NESTING) {
+        bd_fail(walk->error, BD_LIMIT, "the frame is nested over %d deep", BD_MAX_NESTING);
+        return -1;
+    }
+    bool has_key = depth > 0 && self[-1].ct == MSGPACK_CT_MAP_VALUE;
+    int role = on_open(walk, depth > 0 ? (int)self[-1].obj.bits : -1,
+                       has_key ? self[-1].map_key : (token){.type = TOKEN_NIL}, opened);
+    *out = (token){.bits = (uint64_t)role, .size = opened.size, .type = opened.type};
+    return role;
+}
+
 /* Walks the value that starts at *offset, and moves the offset past it. */
 static inline bool walk_value(walk_user *user, bd_text bytes, size_t *offset, token *value, bd_error *error) {
     if (bytes.size == 0)
         return bd_fail(error, BD_BAD_FRAME, "the frame is empty");
     struct walk_parser_context parser;
-    parser.user = (walker){.user = user, .error = error, .size = bytes.size};
+    parser.user =
+        (walker){.user = user, .error = error, .size = bytes.size, .outermost = &parser.stack[0].obj};
     walk_parser_init(&parser);
     int result = walk_parser_execute(&parser, bytes.data, bytes.size, offset);
     *value = walk_parser_data(&parser);
