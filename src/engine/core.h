@@ -7,7 +7,9 @@
 #include "engine/feeds.h"
 #include "engine/history.h"
 #include "engine/latest.h"
+#include "engine/lookup.h"
 #include "engine/order.h"
+#include "engine/pool.h"
 #include "engine/refits.h"
 #include "engine/rejections.h"
 #include "engine/status.h"
@@ -39,6 +41,8 @@ struct bd_engine {
     size_t producer_cursor;
     size_t id_room; /* the parts below have room for parameter ids up to here */
 
+    bd_pool pool;
+    bd_memo memo;
     bd_intake pushed;
     bd_requests requests;
     bd_feeds feeds;

@@ -120,7 +120,7 @@ void bd_engine_log(const bd_engine *engine, const char *format, ...) {
 static void free_entry(bd_engine *engine, bd_record_kind kind, void *entry) {
     if (kind == BD_RECORD_PARAMETER) {
         bd_refits_forget(engine, entry);
-        bd_parameter_free(entry);
+        bd_parameter_free(engine, entry);
     } else if (kind == BD_RECORD_SPEC) {
         bd_spec_free(entry);
     } else {
@@ -150,5 +150,6 @@ void bd_engine_free(bd_engine *engine) {
     bd_history_free(&engine->history);
     bd_sweep_free(&engine->sweep);
     bd_refits_free(&engine->refits);
+    bd_pool_free(&engine->pool);
     free(engine);
 }

@@ -42,7 +42,7 @@ static void add_subscription(bd_feeds *feeds, bd_text prefix) {
     bd_table *table = &feeds->subscriptions;
     uint32_t id = bd_table_next_id(table);
     bool has_room = table->count < MAX_SUBSCRIPTIONS && bd_table_reserve(table, id);
-    bd_entry *entry = has_room ? bd_entry_new(sizeof *entry, prefix, 0) : NULL;
+    bd_entry *entry = has_room ? bd_entry_new(sizeof *entry, prefix) : NULL;
     if (!entry) {
         feeds->overflowed = true;
         feeds->epoch += EPOCH_STEP;

@@ -2,10 +2,7 @@
 
 enum {
     SLICE = 1024, /* readings between looks at the other sockets */
-    GROUP = 32,   /* readings whose cache misses overlap */
     LISTED_ERRORS = 100,
-    CACHE_LINE = 64,
-    CACHED_PARAMETERS = 2048, /* so few stay in cache, and prefetching would only cost */
 };
 
 #define MAX_AHEAD_S 86400.0
@@ -134,57 +131,44 @@ apply(bd_engine *engine, bd_intake *intake, bd_parameter *parameter, bd_row *row
     return true;
 }
 
+/* For a name that was unknown when its group began. */
 static __attribute__((noinline)) bool apply_to_new(bd_engine *engine, bd_intake *intake, bd_row *row,
-                                                   uint64_t hash, bd_error *error) {
-    if (row->fault > BD_FAULT_RANGE)
-        return bd_row_explain(row, error);
-    bd_spec *spec =
-        bd_check_name(row->name, BD_BAD_READING, error) ? bd_template_spec(engine, row->name, error) : NULL;
-    bd_parameter *parameter =
-        spec ? bd_parameter_create(engine, row->name, hash, spec, intake->arrival, error) : NULL;
-    if (!parameter)
-        return false;
+                                                   bd_error *error) {
+    const bd_table *table = &bd_parameters(engine)->table;
+    uint64_t hash = bd_table_hash(table, row->name);
+    bd_parameter *parameter = bd_table_find_hashed(table, row->name, hash);
+    bool is_new = !parameter;
+    if (is_new) {
+        if (row->fault > BD_FAULT_RANGE)
+            return bd_row_explain(row, error);
+        bd_spec *spec = bd_check_name(row->name, BD_BAD_READING, error)
+                            ? bd_template_spec(engine, row->name, error)
+                            : NULL;
+        if (!spec ||
+            !(parameter = bd_parameter_create(engine, row->name, hash, spec, intake->arrival, error)))
+            return false;
+    }
     if (apply(engine, intake, parameter, row, error))
         return true;
-    bd_parameter_delete(engine, parameter, intake->arrival);
+    if (is_new)
+        bd_parameter_delete(engine, parameter, intake->arrival);
     return false;
 }
 
-/* Columns with one name share its very bytes, so it is looked up once. */
-static inline bool repeats_name(const bd_row *row) {
-    return row->name.data == row[-1].name.data && row->name.size == row[-1].name.size;
-}
-
-static void prefetch_parameters(const bd_table *table, const uint64_t *hashes, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        const char *entry = (const char *)bd_table_probe(table, hashes[i], hashes[i])->entry;
-        for (size_t line = 0; entry && line < 3; line++)
-            __builtin_prefetch(entry + line * CACHE_LINE, 1);
-    }
-}
-
 static void apply_group(bd_engine *engine, bd_intake *intake, bd_row *rows, size_t count, bd_error *error) {
-    bd_ledger *parameters = bd_parameters(engine);
-    uint64_t hashes[GROUP];
-    for (size_t i = 0; i < count; i++) {
-        hashes[i] =
-            i > 0 && repeats_name(&rows[i]) ? hashes[i - 1] : bd_table_hash(&parameters->table, rows[i].name);
-        __builtin_prefetch(bd_table_home(&parameters->table, hashes[i]));
-    }
-    if (parameters->table.count > CACHED_PARAMETERS)
-        prefetch_parameters(&parameters->table, hashes, count);
+    bd_entry *found[BD_LOOKUP_GROUP];
+    size_t names = intake->batch.has_one_name ? 1 : count;
+    bd_lookup(&bd_parameters(engine)->table, &engine->memo, rows, names, found);
+    for (size_t i = 0; i < names; i++)
+        if (found[i])
+            bd_ledger_touch(engine, bd_parameters(engine), found[i]);
 
-    bd_parameter *parameter = NULL;
-    for (size_t i = 0; i < count; i++) {
-        if (!parameter || !repeats_name(&rows[i])) {
-            parameter = bd_table_find_hashed(&parameters->table, rows[i].name, hashes[i]);
-            if (parameter)
-                bd_parameter_touch(engine, parameter);
-        }
-        if (UNLIKELY(parameter ? !apply(engine, intake, parameter, &rows[i], error)
-                               : !apply_to_new(engine, intake, &rows[i], hashes[i], error)))
-            reject(engine, intake, &rows[i], error);
-    }
+    bd_entry *const *next = found;
+    size_t step = names > 1;
+    for (bd_row *row = rows; row < rows + count; row++, next += step)
+        if (UNLIKELY(*next ? !apply(engine, intake, (bd_parameter *)*next, row, error)
+                           : !apply_to_new(engine, intake, row, error)))
+            reject(engine, intake, row, error);
 }
 
 void bd_intake_apply(bd_engine *engine, bd_intake *intake) {
@@ -194,7 +178,7 @@ void bd_intake_apply(bd_engine *engine, bd_intake *intake) {
     size_t end =
         intake->batch.count - intake->applied > SLICE ? intake->applied + SLICE : intake->batch.count;
     while (intake->applied < end && !engine->feeds.paused) {
-        size_t count = end - intake->applied < GROUP ? end - intake->applied : GROUP;
+        size_t count = end - intake->applied < BD_LOOKUP_GROUP ? end - intake->applied : BD_LOOKUP_GROUP;
         apply_group(engine, intake, intake->batch.rows + intake->applied, count, &error);
         intake->applied += count;
     }

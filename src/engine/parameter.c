@@ -2,9 +2,14 @@
 
 #include <stdlib.h>
 
-static bd_parameter *allocate(bd_text name, bd_spec *spec, bd_error *error) {
-    size_t extra = spec->state_size + (spec->model->refitter ? sizeof(bd_ticket) : 0);
-    bd_parameter *parameter = bd_entry_new(sizeof *parameter, name, extra);
+static size_t size_of(bd_text name, const bd_spec *spec) {
+    return bd_round_to_word(sizeof(bd_parameter) + name.size) + spec->state_size +
+           (spec->model->refitter ? sizeof(bd_ticket) : 0);
+}
+
+static bd_parameter *allocate(bd_engine *engine, bd_text name, bd_spec *spec, bd_error *error) {
+    bd_parameter *parameter =
+        bd_entry_init(bd_pool_take(&engine->pool, size_of(name, spec)), sizeof *parameter, name);
     if (!parameter) {
         bd_fail_memory(error);
         return NULL;
@@ -17,14 +22,14 @@ static bd_parameter *allocate(bd_text name, bd_spec *spec, bd_error *error) {
     return parameter;
 }
 
-void bd_parameter_free(bd_parameter *parameter) {
+void bd_parameter_free(bd_engine *engine, bd_parameter *parameter) {
     bd_spec_release_state(parameter->spec, bd_state(parameter));
-    free(parameter);
+    bd_pool_give(&engine->pool, parameter, size_of(bd_name(parameter), parameter->spec));
 }
 
 static void discard(bd_engine *engine, bd_parameter *parameter) {
     bd_spec *spec = parameter->spec;
-    bd_parameter_free(parameter);
+    bd_parameter_free(engine, parameter);
     bd_spec_release(engine, spec);
 }
 
@@ -74,7 +79,7 @@ bd_parameter *bd_parameter_create(bd_engine *engine, bd_text name, uint64_t hash
                                   bd_error *error) {
     if (!bd_engine_has_room(engine, 1, 0, error))
         return NULL;
-    bd_parameter *parameter = allocate(name, spec, error);
+    bd_parameter *parameter = allocate(engine, name, spec, error);
     return parameter && enrol_new(engine, parameter, hash, now, error) ? parameter : NULL;
 }
 
@@ -91,7 +96,7 @@ void bd_parameter_delete(bd_engine *engine, bd_parameter *parameter, bd_now now)
 
 bool bd_parameter_reset(bd_engine *engine, bd_parameter *parameter, bd_spec *spec, bd_now now,
                         bd_error *error) {
-    bd_parameter *fresh = allocate(bd_name(parameter), spec, error);
+    bd_parameter *fresh = allocate(engine, bd_name(parameter), spec, error);
     if (!fresh)
         return false;
     if (!reserve(engine, parameter->entry.id, spec)) {
@@ -166,7 +171,8 @@ bool bd_parameter_restore(bd_engine *engine, const bd_record *record, bd_error *
     bd_spec *spec = bd_spec_load_reference(engine, &loader);
     if (!spec)
         return bd_fail(error, BD_STORAGE, "its spec is missing");
-    bd_parameter *parameter = bd_check_name(name, BD_STORAGE, error) ? allocate(name, spec, error) : NULL;
+    bd_parameter *parameter =
+        bd_check_name(name, BD_STORAGE, error) ? allocate(engine, name, spec, error) : NULL;
     if (!parameter)
         return false;
     bool fit_owed = false;

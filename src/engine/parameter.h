@@ -49,6 +49,6 @@ void bd_parameter_save(bd_entry *entry, bd_codec *saver);
 bool bd_parameter_restore(bd_engine *engine, const bd_record *record, bd_error *error);
 
 /* Frees it without a word to anything else; for the engine's end. */
-void bd_parameter_free(bd_parameter *parameter);
+void bd_parameter_free(bd_engine *engine, bd_parameter *parameter);
 
 #endif

@@ -41,7 +41,7 @@ static bd_spec *create(bd_engine *engine, bd_text packed, const msgpack_object *
         bd_fail(error, BD_LIMIT, "the spec has %zu bytes; the limit is %d", packed.size, MAX_SPEC_BYTES);
         return NULL;
     }
-    bd_spec *spec = bd_entry_new(sizeof *spec, packed, 0);
+    bd_spec *spec = bd_entry_new(sizeof *spec, packed);
     if (!spec) {
         bd_fail_memory(error);
         return NULL;

@@ -1,12 +1,14 @@
 #include "engine/table.h"
 
+#include "engine/pool.h"
+
 #include <sodium.h>
 #include <stdlib.h>
 
 enum { FIRST_SLOTS = 64, FIRST_IDS = 64 };
 
-void *bd_entry_new(size_t size, bd_text key, size_t extra) {
-    bd_entry *entry = calloc(1, bd_round_to_word(size + key.size) + extra);
+void *bd_entry_init(void *memory, size_t size, bd_text key) {
+    bd_entry *entry = memory;
     if (!entry)
         return NULL;
     entry->key_offset = (uint16_t)size;
@@ -14,6 +16,10 @@ void *bd_entry_new(size_t size, bd_text key, size_t extra) {
     if (key.size > 0)
         memcpy((char *)entry + size, key.data, key.size);
     return entry;
+}
+
+void *bd_entry_new(size_t size, bd_text key) {
+    return bd_entry_init(calloc(1, size + key.size), size, key);
 }
 
 bool bd_table_init(bd_table *table) {
@@ -52,7 +58,7 @@ static void place(bd_slot *slots, size_t mask, bd_slot slot) {
 
 static bool grow_slots(bd_table *table) {
     size_t mask = 2 * table->slot_mask + 1;
-    bd_slot *slots = calloc(mask + 1, sizeof *slots);
+    bd_slot *slots = bd_huge_calloc((mask + 1) * sizeof *slots);
     if (!slots)
         return false;
     for (size_t i = 0; i <= table->slot_mask; i++)

@@ -26,9 +26,11 @@ typedef struct {
     unsigned char hash_key[16];
 } bd_table;
 
-/* Zeroed memory of `size` bytes that starts with an entry, then the key, then `extra` bytes that
- * bd_entry_extra() finds. Release with free(). NULL: out of memory. */
-void *bd_entry_new(size_t size, bd_text key, size_t extra);
+/* Puts the key behind a struct of `size` bytes that starts with an entry. Returns the memory; takes NULL. */
+void *bd_entry_init(void *memory, size_t size, bd_text key);
+
+/* The same in new, zeroed memory. Release with free(). */
+void *bd_entry_new(size_t size, bd_text key);
 
 static inline bd_text bd_entry_key(const bd_entry *entry) {
     return (bd_text){(const char *)entry + entry->key_offset, entry->key_size};
@@ -38,6 +40,7 @@ static inline size_t bd_round_to_word(size_t bytes) {
     return (bytes + 7) & ~(size_t)7;
 }
 
+/* What follows the key. */
 static inline void *bd_entry_extra(const bd_entry *entry) {
     return (char *)entry + bd_round_to_word((size_t)entry->key_offset + entry->key_size);
 }
@@ -46,11 +49,6 @@ bool bd_table_init(bd_table *table);
 void bd_table_free(bd_table *table);
 
 uint64_t bd_table_hash(const bd_table *table, bd_text key);
-
-/* Where a search starts: worth prefetching. */
-static inline const bd_slot *bd_table_home(const bd_table *table, uint64_t hash) {
-    return &table->slots[hash & table->slot_mask];
-}
 
 /* From a slot on: the first with this hash, or else an empty one. */
 static inline const bd_slot *bd_table_probe(const bd_table *table, size_t from, uint64_t hash) {

@@ -17,7 +17,7 @@ static bool check_prefix(bd_text prefix, bd_code code, bd_error *error) {
 static bool create(bd_engine *engine, bd_text prefix, bd_spec *spec, const bd_record *stored,
                    bd_error *error) {
     bd_ledger *ledger = ledger_of(engine);
-    bd_template *template = bd_entry_new(sizeof *template, prefix, 0);
+    bd_template *template = bd_entry_new(sizeof *template, prefix);
     if (!template)
         return bd_fail_memory(error);
     if (!bd_ledger_add(engine, ledger, &template->entry, bd_table_hash(&ledger->table, prefix), stored,

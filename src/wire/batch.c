@@ -267,6 +267,7 @@ static void share_rare_fields(const bd_row *shared, bd_row *row) {
 static void share_fields(const bd_row *shared, bd_batch *batch) {
     unsigned given = shared->reading.given;
     bool rare = shared->fault || given & ~(unsigned)(BD_KEY_NAME | BD_KEY_VAR | BD_KEY_TIME);
+    batch->has_one_name = given & BD_KEY_NAME;
     for (bd_row *row = batch->rows, *end = row + batch->count; row < end; row++) {
         if (rare || row->reading.given & given)
             share_rare_fields(shared, row);
@@ -323,6 +324,7 @@ static bool decode(bd_batch *batch, bd_text frame, bd_error *error) {
 
 bool bd_batch_decode(bd_batch *batch, bd_text frame, bd_error *error) {
     batch->count = 0;
+    batch->has_one_name = false;
     bd_buffer_clear(&batch->features);
     if (decode(batch, frame, error))
         return true;

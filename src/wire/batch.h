@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     bd_row *rows; /* these point into the frame */
     size_t count, capacity;
+    bool has_one_name; /* the rows are columns that share it */
     bd_buffer features;
 } bd_batch;
 

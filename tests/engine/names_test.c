@@ -46,7 +46,7 @@ Test(names, random_insertions_and_removals_keep_lookup_and_order) {
         } else if (step < STEPS / 2) { /* then it only drains, which empties blocks */
             char text[16];
             bd_parameter *parameter = present[number] =
-                bd_entry_new(sizeof *parameter, name_of(number, text), 0);
+                bd_entry_new(sizeof *parameter, name_of(number, text));
             parameter->entry.id = bd_table_next_id(&table);
             cr_assert(parameter->entry.id < NAMES && bd_table_reserve(&table, parameter->entry.id));
             bd_table_insert(&table, &parameter->entry, bd_table_hash(&table, bd_name(parameter)));

@@ -1,0 +1,18 @@
+/* Finds the parameters of many rows at once, which is quicker than one by one. */
+#ifndef BD_ENGINE_LOOKUP_H
+#define BD_ENGINE_LOOKUP_H
+
+#include "engine/table.h"
+#include "wire/batch.h"
+
+enum { BD_LOOKUP_GROUP = 64, BD_MEMO_SIZE = 1 << 15 };
+
+/* Guesses at ids, by a cheap hash of the name. Each is checked, so any content will do. */
+typedef struct {
+    uint32_t ids[BD_MEMO_SIZE];
+} bd_memo;
+
+/* At most BD_LOOKUP_GROUP rows. An unknown name gives NULL. */
+void bd_lookup(const bd_table *table, bd_memo *memo, const bd_row *rows, size_t count, bd_entry **found);
+
+#endif
