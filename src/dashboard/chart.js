@@ -1,6 +1,6 @@
 // Draws a Figure with uPlot, in a card.
 import { fill, make } from "./dom.js";
-import { moment, plain } from "./format.js";
+import { moment, plain, timeTick } from "./format.js";
 import { worthShowing } from "./summary.js";
 
 const DARK = matchMedia("(prefers-color-scheme: dark)");
@@ -64,6 +64,9 @@ function padded(low, high, margin) {
 /** @type {uPlot.Axis.DynamicValues} */
 const tickLabels = (_plot, ticks) => ticks.map((tick) => (tick === null ? "" : plain(tick, 14)));
 
+/** @type {uPlot.Axis.DynamicValues} */
+const timeLabels = (_plot, ticks, _axis, _space, step) => ticks.map((tick) => timeTick(tick, step));
+
 /**
  * @param {Partial<uPlot.Axis>} particular
  * @returns {uPlot.Axis}
@@ -90,7 +93,7 @@ function axes({ scale, xLabel, area }) {
   const fitLabels = (_plot, labels) => 16 + 7 * Math.max(2, ...(labels ?? []).map((label) => label.length));
   const along =
     scale === "time"
-      ? { size: 44, space: 90 }
+      ? { size: 28, space: 110, values: timeLabels }
       : { size: 28, space: scale === "log" ? 30 : 80, values: tickLabels };
   return [
     axis({ ...along, label: xLabel }),
@@ -180,10 +183,11 @@ export class Chart {
     const { scale } = this.style;
     /** @type {uPlot.Range.Function} */
     const xRange = (_plot, low, high) =>
-      scale === "log" ? [low / 1.05, high * 1.05] : padded(low, high, 0.01);
+      scale === "log" ? [10 ** Math.floor(Math.log10(low)), high] : padded(low, high, 0.01);
     return {
       ...this.size(),
       padding: [8, 16, 0, this.style.area ? 16 : 0],
+      pxAlign: false,
       legend: { show: false },
       cursor: { y: false, points: { show: false }, drag: { x: false, y: false } },
       scales: {

@@ -50,12 +50,12 @@ export function headlineBlocks(summary) {
  */
 function alertLine({ id, above, below, of, current, firing }) {
   const side = above === undefined ? `below ${plain(below, 12)}` : `above ${plain(above, 12)}`;
-  const words = `${id}: the probability that ${of ?? "the true value"} is ${side} is ${percent(current)}.`;
+  const words = ` The probability that ${of ?? "the true value"} is ${side} is ${percent(current)}.`;
   return make(
     "li",
     {},
     firing ? badge("Alert firing", "bad") : badge("Alert quiet", "calm"),
-    make("span", {}, words),
+    make("span", {}, make("strong", {}, `${id}.`), words),
   );
 }
 
@@ -100,10 +100,7 @@ export function diagnosticRows({ n, time, coverage, noise_var: noise, drift, uni
   const facts = [
     ["Readings", count(n)],
     ["Latest reading", moment(n > 0 ? time : null)],
-    [
-      "Recent readings inside their 95% prediction",
-      coverage === null ? UNKNOWN : `${Math.round(100 * coverage)}%`,
-    ],
+    ["Inside their 95% prediction", coverage === null ? UNKNOWN : `${Math.round(100 * coverage)}%`],
   ];
   if (typeof noise === "number") facts.push(["Noise of a reading (sd)", plain(Math.sqrt(noise), 3) + suffix]);
   if (typeof drift === "number")
@@ -113,24 +110,19 @@ export function diagnosticRows({ n, time, coverage, noise_var: noise, drift, uni
     const value = fit?.[key];
     if (typeof value === "number") facts.push([label, format(value)]);
   }
-  return facts.map(factRow);
+  return facts.map(([name, value]) =>
+    make("tr", {}, make("th", { scope: "row" }, name), make("td", {}, value)),
+  );
 }
 
 /**
  * @param {Summary} summary
  * @returns {HTMLElement[]}
  */
-export function specRows({ spec }) {
-  const given = Object.entries(spec).filter(([key]) => key !== "alerts");
-  return given.map(([key, value]) =>
-    factRow([key, typeof value === "string" ? value : JSON.stringify(value)]),
+export function specChips({ model, spec }) {
+  const options = Object.entries(spec).filter(([key]) => !["model", "unit", "alerts"].includes(key));
+  const words = options.map(
+    ([key, value]) => `${key} ${typeof value === "string" ? value : JSON.stringify(value)}`,
   );
-}
-
-/**
- * @param {string[]} fact its name and its value
- * @returns {HTMLElement}
- */
-function factRow([name, value]) {
-  return make("tr", {}, make("th", { scope: "row" }, name), make("td", {}, value));
+  return [model, ...words].map((text) => make("li", {}, text));
 }

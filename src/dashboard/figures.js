@@ -3,7 +3,7 @@ import { ask, Refusal } from "./api.js";
 import { Chart } from "./chart.js";
 import { density } from "./density.js";
 import { fill, make } from "./dom.js";
-import { components, periodName, posteriorBand, tracedName } from "./summary.js";
+import { components, periodsName, posteriorBand, tracedName } from "./summary.js";
 
 const MOST_DRAWS = 10000;
 const MOST_DRAWN_NUMBERS = 60000;
@@ -60,7 +60,8 @@ export class Figures {
       this.component,
     );
     this.course.element.classList.add("wide");
-    this.charts = [this.course, this.curve, this.returns, this.qq, this.density];
+    this.curve.element.classList.add("wide");
+    this.charts = [this.curve, this.course, this.returns, this.qq, this.density];
   }
 
   /**
@@ -117,7 +118,7 @@ export class Figures {
     if (returns) {
       const dots = observed && { x: observed.period, y: observed.value };
       const line = { ...returns, x: returns.period, y: returns.value };
-      this.returns.show({ line, dots }, { xLabel: `Return period, in ${periodName(summary)}s` });
+      this.returns.show({ line, dots }, { xLabel: `Return period, in ${periodsName(summary)}` });
     }
     if (qq) this.qq.show({ line: { x: qq.model, y: qq.model }, dots: { x: qq.model, y: qq.observed } });
   }

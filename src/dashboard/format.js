@@ -98,3 +98,23 @@ export function moment(time) {
     ? UNKNOWN
     : new Date(time * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
 }
+
+/** @type {[number, Intl.DateTimeFormatOptions][]} the least step in seconds, and what then tells times apart */
+const TICK_FORMATS = [
+  [360 * 86400, { year: "numeric" }],
+  [28 * 86400, { year: "numeric", month: "short" }],
+  [86400, { year: "numeric", month: "short", day: "numeric" }],
+  [3600, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" }],
+  [60, { timeStyle: "short" }],
+  [1, { timeStyle: "medium" }],
+  [0, { minute: "2-digit", second: "2-digit", fractionalSecondDigits: 3 }],
+];
+
+/**
+ * @param {number} time in Unix seconds
+ * @param {number} step seconds between ticks
+ * @returns {string}
+ */
+export function timeTick(time, step) {
+  return new Date(time * 1000).toLocaleString([], TICK_FORMATS.find(([least]) => step >= least)?.[1]);
+}

@@ -170,8 +170,8 @@ export class Overview {
       tile("Parameters", count(stats.parameters)),
       tile("Readings a second", seconds > 0 ? count((stats.accepted - before.accepted) / seconds) : UNKNOWN),
       tile("Alerts firing", count(stats.alerts_firing), stats.alerts_firing > 0 ? "bad" : ""),
-      tile("Need attention", count(troubled), troubled > 0 ? "warn" : ""),
-      tile("Readings rejected", count(stats.rejected), stats.rejected > 0 ? "warn" : ""),
+      tile("In trouble", count(troubled), troubled > 0 ? "warn" : ""),
+      tile("Rejected", count(stats.rejected), stats.rejected > 0 ? "warn" : ""),
     );
   }
 }

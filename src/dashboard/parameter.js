@@ -1,7 +1,7 @@
 // One parameter's page.
 import { ask, follow, Refusal, repeat } from "./api.js";
 import { card, fill, make } from "./dom.js";
-import { diagnosticRows, estimateRows, headlineBlocks, specRows, verdictLines } from "./facts.js";
+import { diagnosticRows, estimateRows, headlineBlocks, specChips, verdictLines } from "./facts.js";
 import { Figures } from "./figures.js";
 
 const RECONNECT_MS = 1000;
@@ -18,12 +18,11 @@ export class ParameterPage {
     /** @type {Summary | undefined} */
     this.summary = undefined;
     this.figures = new Figures();
-    this.model = make("span", { class: "faint" });
+    this.spec = make("ul", { class: "spec", "aria-label": "Spec" });
     this.headlines = make("div", { class: "headlines" });
     this.verdicts = make("ul", { class: "verdicts" });
     this.estimates = make("tbody");
     this.diagnostics = make("tbody");
-    this.spec = make("tbody");
 
     const titles = ["Quantity", "Estimate ± 1 sd", "95% interval"].map((title) =>
       make("th", { scope: "col" }, title),
@@ -32,6 +31,7 @@ export class ParameterPage {
       "Estimates",
       make("table", {}, make("thead", {}, make("tr", {}, ...titles)), this.estimates),
     );
+    this.estimatesCard.classList.add("roomy");
     this.cards = make(
       "div",
       { class: "cards", hidden: "" },
@@ -39,11 +39,10 @@ export class ParameterPage {
       ...this.figures.charts.map((chart) => chart.element),
       this.estimatesCard,
       card("Diagnostics", make("table", {}, this.diagnostics)),
-      card("Spec", make("table", {}, this.spec)),
     );
     this.missing = make("p", { class: "card nothing", hidden: "" });
     const back = make("a", { class: "back", href: "./" }, "← All parameters");
-    const heading = make("div", { class: "heading" }, make("h1", {}, name), this.model);
+    const heading = make("div", { class: "heading" }, make("h1", {}, name), this.spec);
     this.element = make("div", {}, back, heading, this.cards, this.missing);
   }
 
@@ -94,7 +93,7 @@ export class ParameterPage {
       this.summary = undefined;
       this.cards.hidden = true;
       this.missing.hidden = false;
-      fill(this.model);
+      fill(this.spec);
       fill(
         this.missing,
         error.status === 404
@@ -107,12 +106,11 @@ export class ParameterPage {
   /** @param {Summary} summary */
   show(summary) {
     this.summary = summary;
-    fill(this.model, summary.model);
+    fill(this.spec, ...specChips(summary));
     fill(this.headlines, ...headlineBlocks(summary));
     fill(this.verdicts, ...verdictLines(summary));
     fill(this.estimates, ...estimateRows(summary));
     fill(this.diagnostics, ...diagnosticRows(summary));
-    fill(this.spec, ...specRows(summary));
     this.estimatesCard.hidden = !this.estimates.hasChildNodes();
     this.cards.hidden = false;
     this.missing.hidden = true;

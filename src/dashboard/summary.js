@@ -7,7 +7,7 @@ export const STATUSES = {
   ok: {
     label: "OK",
     tone: "good",
-    meaning: "The estimate is current, and its checks have found nothing wrong.",
+    meaning: "Up to date, and the checks find nothing wrong.",
   },
   warming: {
     label: "Warming up",
@@ -77,7 +77,7 @@ export function components(summary) {
  */
 export function tracedName({ labels }) {
   return labels
-    ? (labels.find((label) => IN_UNIT.includes(label)) ?? "the fit at that reading")
+    ? (labels.find((label) => IN_UNIT.includes(label)) ?? "the curve at the reading")
     : "the true value";
 }
 
@@ -86,7 +86,17 @@ export function tracedName({ labels }) {
  * @returns {string} what return periods are counted in, in the singular
  */
 export function periodName({ period_unit: unit }) {
-  return typeof unit === "string" ? unit : "period";
+  return typeof unit === "string" && !unit.includes(" ") ? unit : "period";
+}
+
+/**
+ * @param {Summary} summary
+ * @returns {string} the same in the plural, and in full
+ */
+export function periodsName(summary) {
+  const { period_unit: unit } = summary;
+  if (periodName(summary) === unit) return `${unit}s`;
+  return `periods of ${typeof unit === "number" ? `${plain(unit, 9)} s` : unit}`;
 }
 
 /**

@@ -19,7 +19,7 @@ const COLUMNS = {
  * @returns {HTMLElement}
  */
 function estimateLine(quantity) {
-  const unit = quantity.unit && quantity.value !== null ? ` ${quantity.unit}` : "";
+  const unit = quantity.unit && quantity.value !== null ? `\u00a0${quantity.unit}` : "";
   const label = quantity.label ? [make("small", {}, `${quantity.label} `)] : [];
   return make("div", {}, ...label, plusMinus(quantity), make("span", { class: "faint" }, unit));
 }

@@ -18,8 +18,8 @@ const at = (x, key, curve) => ({ [key]: key === "x" ? [x] : x, value: curve(x) }
 const SENSORS = [
   [
     "boiler/temperature",
-    { model: "level", unit: "°C", alerts: [{ id: "overheating", above: 74 }] },
-    (i) => ({ value: 71 + 1.1 * Math.sin(i / 22) + 4.6 * (i / 240) ** 4 + 0.7 * normal() }),
+    { model: "level", unit: "°C", noise_var: 0.5, drift: 0.008, alerts: [{ id: "overheating", above: 74 }] },
+    (i) => ({ value: 71 + 1.1 * Math.sin(i / 22) + 6.2 * (i / 240) ** 4 + 0.7 * normal() }),
   ],
   ["boiler/pressure", { model: "normal", unit: "bar" }, () => ({ value: 1.52 + 0.08 * normal() })],
   [
@@ -42,7 +42,7 @@ const SENSORS = [
   ],
   [
     "river/annual-flood",
-    { model: "gev", unit: "m" },
+    { model: "gev", unit: "m", block: "year" },
     () => ({ value: 3.9 + (0.5 * (exponential() ** -0.1 - 1)) / 0.1 }),
     70,
     YEAR_S,
@@ -79,9 +79,9 @@ export async function populate(daemon) {
       time: now - gap * (count - 1 - i),
       ...reading(i),
     }));
-    await daemon.observe(readings.slice(0, count / 10));
-    if (count > 2) await daemon.ask({ op: "refit", name });
-    await daemon.observe(readings.slice(count / 10));
-    await daemon.ask({ op: "refit", name });
+    for (let first = 0; first < count; first += count / Math.min(count, 10)) {
+      await daemon.observe(readings.slice(first, first + count / Math.min(count, 10)));
+      await daemon.ask({ op: "refit", name });
+    }
   }
 }
