@@ -2,6 +2,7 @@
 #include "daemon/security.h"
 #include "daemon/server.h"
 #include "engine/local.h"
+#include "http/http.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -11,6 +12,10 @@ enum { EXIT_USAGE = 2 };
 
 /* Tries the specs on an empty engine, so that it is safe beside a running daemon. */
 static bool check_config(const bd_options *options, bd_error *error) {
+    bd_http_options http = {
+        .address = options->http, .tokens = options->tokens, .insecure = options->insecure};
+    if (options->http && !bd_http_check(&http, error))
+        return false;
     bd_local *local = bd_local_new();
     if (!local)
         return bd_fail_memory(error);

@@ -37,7 +37,7 @@ static void put_body(bd_writer *request, const char *key, const bd_exchange *exc
 
 static void put_text_argument(bd_writer *request, const char *key, const bd_exchange *exchange) {
     bd_text value = bd_exchange_argument(exchange, key);
-    if (value.size > 0)
+    if (value.data)
         bd_put_text(request, key, value);
 }
 

@@ -87,9 +87,24 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     *slot = NULL;
 }
 
-static bool serve(bd_http *http, const bd_http_options *options, bd_error *error) {
-    bool loopback_only = !options->tokens && !options->insecure;
-    int listener = bd_http_listen(options->address, loopback_only, http->router.access.host, error);
+static bool read_options(const bd_http_options *options, bd_http_address *address, bd_access *access,
+                         bd_error *error) {
+    if (!bd_http_resolve(address, options->address, !options->tokens && !options->insecure, error))
+        return false;
+    memcpy(access->host, address->host, sizeof access->host);
+    return !options->tokens || bd_access_load(access, options->tokens, error);
+}
+
+bool bd_http_check(const bd_http_options *options, bd_error *error) {
+    bd_http_address address = {0};
+    bd_access access = {0};
+    bool ok = read_options(options, &address, &access, error);
+    bd_access_free(&access);
+    return ok;
+}
+
+static bool serve(bd_http *http, const bd_http_address *address, bd_error *error) {
+    int listener = bd_http_listen(address, error);
     if (listener < 0)
         return false;
     struct MHD_OptionItem settings[] = {
@@ -116,9 +131,10 @@ bd_http *bd_http_start(void *zmq_context, const bd_http_options *options, bd_err
         return NULL;
     }
     *http = (bd_http){.zmq_context = zmq_context, .router = {.body_bytes = options->body_bytes}};
-    if (!options->tokens || bd_access_load(&http->router.access, options->tokens, error))
+    bd_http_address address = {0};
+    if (read_options(options, &address, &http->router.access, error))
         http->hub = bd_hub_start(zmq_context, error);
-    if (http->hub && serve(http, options, error))
+    if (http->hub && serve(http, &address, error))
         return http;
     bd_http_stop(http);
     return NULL;

@@ -18,6 +18,9 @@ typedef struct {
 
 typedef struct bd_http bd_http;
 
+/* Whether the address is allowed and the tokens can be read. It binds nothing. */
+bool bd_http_check(const bd_http_options *options, bd_error *error);
+
 /* Listens until bd_http_stop(). NULL after a failure. */
 bd_http *bd_http_start(void *zmq_context, const bd_http_options *options, bd_error *error);
 

@@ -28,41 +28,37 @@ static const struct addrinfo *prefer_ipv4(const struct addrinfo *found) {
     return found;
 }
 
-static int listen_on(const struct addrinfo *where, const char *address, bd_error *error) {
-    int listener = socket(where->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+bool bd_http_resolve(bd_http_address *address, const char *text, bool loopback_only, bd_error *error) {
+    const char *port = bd_split_address(text, address->host);
+    if (!port || !address->host[0] || !is_port(port))
+        return bd_fail(error, BD_BAD_REQUEST, "--http takes HOST:PORT or off, not \"%s\"", text);
+    struct addrinfo *found = NULL;
+    struct addrinfo wanted = {.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
+    int failure = getaddrinfo(strcmp(address->host, "*") == 0 ? NULL : address->host, port, &wanted, &found);
+    if (failure)
+        return bd_fail(error, BD_UNAVAILABLE, "--http %s: %s", text, gai_strerror(failure));
+    const struct addrinfo *chosen = prefer_ipv4(found);
+    bool allowed = !loopback_only || is_loopback(chosen->ai_addr);
+    address->text = text;
+    address->size = chosen->ai_addrlen;
+    memcpy(&address->socket, chosen->ai_addr, chosen->ai_addrlen);
+    freeaddrinfo(found);
+    return allowed ||
+           bd_fail(error, BD_FORBIDDEN,
+                   "--http %s is open to other machines, so it needs --tokens FILE (or --insecure)", text);
+}
+
+int bd_http_listen(const bd_http_address *address, bd_error *error) {
+    int listener = socket(address->socket.ss_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     int on = 1;
     if (listener >= 0 && setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
-        bind(listener, where->ai_addr, where->ai_addrlen) == 0 && listen(listener, SOMAXCONN) == 0)
+        bind(listener, (const struct sockaddr *)&address->socket, address->size) == 0 &&
+        listen(listener, SOMAXCONN) == 0)
         return listener;
     bd_fail(error, BD_UNAVAILABLE,
-            "cannot listen on %s: %s; choose another address with --http, or --http off", address,
+            "cannot listen on %s: %s; choose another address with --http, or --http off", address->text,
             strerror(errno));
     if (listener >= 0)
         close(listener);
     return -1;
-}
-
-int bd_http_listen(const char *address, bool loopback_only, char host[NI_MAXHOST], bd_error *error) {
-    const char *port = bd_split_address(address, host);
-    if (!port || !host[0] || !is_port(port)) {
-        bd_fail(error, BD_BAD_REQUEST, "--http takes HOST:PORT or off, not \"%s\"", address);
-        return -1;
-    }
-    struct addrinfo *found = NULL;
-    struct addrinfo wanted = {.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
-    int failure = getaddrinfo(strcmp(host, "*") == 0 ? NULL : host, port, &wanted, &found);
-    if (failure) {
-        bd_fail(error, BD_UNAVAILABLE, "--http %s: %s", address, gai_strerror(failure));
-        return -1;
-    }
-    const struct addrinfo *where = prefer_ipv4(found);
-    int listener = -1;
-    if (loopback_only && !is_loopback(where->ai_addr))
-        bd_fail(error, BD_FORBIDDEN,
-                "--http %s is open to other machines, so it needs --tokens FILE (or --insecure)",
-                address);
-    else
-        listener = listen_on(where, address, error);
-    freeaddrinfo(found);
-    return listener;
 }

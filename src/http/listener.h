@@ -6,7 +6,17 @@
 
 #include <netdb.h>
 
-/* Returns a socket that listens on HOST:PORT, and gives the host; -1 after a failure. */
-int bd_http_listen(const char *address, bool loopback_only, char host[NI_MAXHOST], bd_error *error);
+typedef struct {
+    const char *text; /* HOST:PORT */
+    char host[NI_MAXHOST];
+    struct sockaddr_storage socket;
+    socklen_t size;
+} bd_http_address;
+
+/* Keeps the text, which must outlast the address. */
+bool bd_http_resolve(bd_http_address *address, const char *text, bool loopback_only, bd_error *error);
+
+/* Returns the socket; -1 after a failure. */
+int bd_http_listen(const bd_http_address *address, bd_error *error);
 
 #endif

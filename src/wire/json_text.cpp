@@ -162,6 +162,9 @@ void append_map(bd_buffer *out, const msgpack_object_map &map) {
 } // namespace
 
 bool bd_put_json_text(bd_writer *writer, const char *key, bd_text text, bd_error *error) {
+    bd_text byte_order_mark = bd_text_of("\xef\xbb\xbf");
+    if (bd_text_starts(text, byte_order_mark))
+        text = {text.data + byte_order_mark.size, text.size - byte_order_mark.size};
     thread_local dom::parser kept;
     dom::parser once;
     dom::parser &parser = text.size <= SHORT_TEXT_BYTES ? kept : once;
