@@ -64,6 +64,10 @@ function padded(low, high, margin) {
 /** @type {uPlot.Axis.DynamicValues} */
 const tickLabels = (_plot, ticks) => ticks.map((tick) => (tick === null ? "" : plain(tick, 14)));
 
+/** @type {uPlot.Axis.Space} pixels; the labels within a few hours, and those of years, are short */
+const timeTickSpace = (_plot, _axis, from, to) =>
+  to - from < 3 * 3600 || to - from > 10 * 365 * 86400 ? 75 : 110;
+
 /** @type {uPlot.Axis.DynamicValues} */
 const timeLabels = (_plot, ticks, _axis, _space, step) => ticks.map((tick) => timeTick(tick, step));
 
@@ -93,7 +97,7 @@ function axes({ scale, xLabel, area }) {
   const fitLabels = (_plot, labels) => 16 + 7 * Math.max(2, ...(labels ?? []).map((label) => label.length));
   const along =
     scale === "time"
-      ? { size: 28, space: 110, values: timeLabels }
+      ? { size: 28, space: timeTickSpace, values: timeLabels }
       : { size: 28, space: scale === "log" ? 30 : 80, values: tickLabels };
   return [
     axis({ ...along, label: xLabel }),

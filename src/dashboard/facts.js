@@ -100,7 +100,7 @@ export function diagnosticRows({ n, time, coverage, noise_var: noise, drift, uni
   const facts = [
     ["Readings", count(n)],
     ["Latest reading", moment(n > 0 ? time : null)],
-    ["Inside their 95% prediction", coverage === null ? UNKNOWN : `${Math.round(100 * coverage)}%`],
+    ["Lately inside the 95% prediction", coverage === null ? UNKNOWN : `${Math.round(100 * coverage)}%`],
   ];
   if (typeof noise === "number") facts.push(["Noise of a reading (sd)", plain(Math.sqrt(noise), 3) + suffix]);
   if (typeof drift === "number")

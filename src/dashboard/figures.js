@@ -17,6 +17,14 @@ function alertLimits({ alerts = [], labels }) {
   return labels ? [] : alerts.flatMap((alert) => alert.above ?? alert.below ?? []);
 }
 
+/**
+ * @param {unknown} error
+ * @returns {error is Refusal} the model has no such figure, or no posterior yet
+ */
+function hasNothingToShow(error) {
+  return error instanceof Refusal && [400, 503].includes(error.status);
+}
+
 export class Figures {
   constructor() {
     /** @type {Trace} */
@@ -73,7 +81,7 @@ export class Figures {
     const { time, value } = this.trace;
     if (time.length === 0) return this.course.explain("Readings appear here as they arrive.");
     // Readings that came in one batch, without times, would stand in a single column.
-    const timed = new Set(time).size > time.length / 4 && time.length > 1;
+    const timed = new Set(time).size > Math.max(time.length / 4, 1);
     const x = timed ? time : time.map((_, index) => index + 1);
     this.course.show(
       { line: { ...posteriorBand(this.trace), x }, dots: { x, y: value }, limits: alertLimits(summary) },
@@ -100,7 +108,7 @@ export class Figures {
   async refreshPlots(summary, signal) {
     /** @type {Plots} */
     const plots = await ask("plot", { name: summary.name }, signal).catch((error) => {
-      if (error instanceof Refusal && error.status === 400) return {};
+      if (hasNothingToShow(error)) return {};
       throw error;
     });
     const { curve, return_curve: returns, observed, qq } = plots;
@@ -135,7 +143,7 @@ export class Figures {
       const { draws } = await ask("draws", { name: summary.name, count, seed: 1 }, signal);
       this.draws = draws.map((row) => [row].flat());
     } catch (error) {
-      if (!(error instanceof Refusal) || error.status !== 400) throw error;
+      if (!hasNothingToShow(error)) throw error;
       this.component.hidden = true;
       return this.density.explain(`No density yet: ${error.message}.`);
     }

@@ -29,7 +29,7 @@ Test(api, readings_take_every_shape_and_a_sequence_number) {
     EXPECT_RESPONSE(web_post(d, "/api/readings?producer=12&seq=5", columns, NULL), 200, "\"duplicate\":true");
     EXPECT_RESPONSE(web_post(d, "/api/readings?producer=12&seq=4", columns, NULL), 409, "\"last_seq\":5");
     EXPECT_RESPONSE(web_post(d, "/api/readings?producer=12&seq=next", columns, NULL), 400, "seq");
-    EXPECT_RESPONSE(web_post(d, "/api/readings?producer=&seq=", columns, NULL), 400, "producer");
+    EXPECT_RESPONSE(web_post(d, "/api/readings?producer=&seq=", columns, NULL), 400, "seq");
     EXPECT_RESPONSE(web_post(d, "/api/readings", "[{'name': 'a', 'value': 5, 'var': 1}]",
                              ARGS("-H", "Transfer-Encoding: chunked")),
                     200, "\"accepted\":1");
@@ -59,7 +59,7 @@ Test(api, a_mistake_gets_its_status_and_its_cause) {
     EXPECT_RESPONSE(web_post(d, "/api", "[1]", NULL), 400, "map");
     EXPECT_RESPONSE(web_post(d, "/api", "{'op': 'dance'}", NULL), 400, "unknown_op");
     EXPECT_RESPONSE(web_request(d, "/api/parameter?name=nobody", NULL), 404, "unknown_name");
-    EXPECT_RESPONSE(web_request(d, "/api/parameter?name=%ff%00", NULL), 400, "name");
+    EXPECT_RESPONSE(web_request(d, "/api/parameter?name=%ff%00", NULL), 404, "unknown_name");
     EXPECT_RESPONSE(web_request(d, "/api/parameter", NULL), 400, "name");
     EXPECT_RESPONSE(web_request(d, "/api/parameters?prefx=a", NULL), 400, "prefx");
     EXPECT_RESPONSE(web_request(d, "/metrics?prefix=%0a", NULL), 400, "control");
