@@ -11,7 +11,7 @@ targets=("${@:2}")
 
 need build criterion fuzz
 CC=clang CXX=clang++ configure build-fuzz -DBAYESD_TESTS=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo \
-    -DCMAKE_C_FLAGS_RELWITHDEBINFO="-O1 -g" -DBAYESD_SANITIZE=address,undefined,fuzzer-no-link
+    -DCMAKE_C_FLAGS_RELWITHDEBINFO="-O2 -g -Wno-pass-failed" -DBAYESD_SANITIZE=address,undefined,fuzzer-no-link
 compile build-fuzz fuzz_seeds "${targets[@]/#/fuzz_}"
 programs=build-fuzz/tests/fuzz
 $programs/fuzz_seeds $programs/seeds
@@ -20,7 +20,7 @@ fuzz() {
     local run=build-fuzz/runs/$1
     mkdir -p "$run/corpus"
     if "$programs/fuzz_$1" "$run/corpus" "$programs/seeds/$1" -max_total_time="$seconds" -max_len=8192 \
-        -timeout=60 -artifact_prefix="$run/" 2>"$run/log"; then
+        -entropic_scale_per_exec_time=1 -timeout=60 -artifact_prefix="$run/" 2>"$run/log"; then
         echo "$1: clean. $(grep DONE "$run/log")"
     else
         grep -v '^#[0-9]' "$run/log" | tail -n 60

@@ -30,6 +30,7 @@ const scenario scenarios[] = {
     {"q", "'model': 'weibull', 'method': 'mcmc', 'refit_every': 0", "", REAL},
     {"r", "'model': 'gamma', 'method': 'map', 'keep': 512, 'prior': {'shape': {'median': 2, 'log_sd': 1}}",
      "", REAL},
+    {"s", "'model': 'lognormal', 'quantiles': [0.5, 0.99], 'keep': 512", "", REAL},
 };
 const size_t scenario_count = sizeof scenarios / sizeof *scenarios;
 

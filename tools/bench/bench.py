@@ -40,10 +40,9 @@ def is_called(row: Row, name: str) -> bool:
 
 
 def amount(value: float) -> str:
-    for size, suffix in ((1e6, "M"), (1e3, "k")):
-        if value >= size:
-            return f"{value / size:.3g}{suffix}"
-    return f"{value:.3g}" if value < 100 else f"{value:.0f}"
+    rounded = float(f"{value:.3g}")
+    size, suffix = (1e6, "M") if rounded >= 1e6 else (1e3, "k") if rounded >= 1e4 else (1, "")
+    return f"{rounded / size:g}{suffix}"
 
 
 def describe(result: Result, judged: bool) -> str:
