@@ -104,6 +104,26 @@ Test(reading, what_is_ambiguous_names_the_line_the_value_and_the_option) {
     expect_failure("flow\n1,5\n2,5\n", NULL, ARGS("line 2", "--separator none"));
 }
 
+Test(reading, a_convention_yields_to_the_file_and_is_never_silent) {
+    expect_the_three(with_times("date", "01.02.2024", "01.03.2024", "01.14.2024"), NULL);
+    cr_expect(strstr(fit(with_times("date", "01.02.2024", "01.03.2024", "02.03.2024"), NULL).err,
+                     "\"01.02.2024\" is read as day.month.year"));
+    cr_expect(strstr(fit("id\tflow\n1\t1.250\n2\t2.250\n", NULL).err, "\"1.250\" is read as a decimal"));
+    expect_failure("day\tflow\n14.01.2024\t1.250\n15.01.2024\t2.250\n", NULL, ARGS("line 2", "--decimal"));
+    expect_failure("a\tflow\n0,5\t1.250\n", ARGS("--value", "flow"), ARGS("line 2", "--decimal"));
+    expect_failure("id,flow\n1,1.250\n2,\"1,250\"\n", NULL, ARGS("line 2", "--decimal"));
+    cr_expect_eq(number_at(summary_of("id,flow\n1,1.234\n2,\"0,5\"\n", NULL), "mean"), 617.25);
+    cr_expect_eq(number_at(summary_of("day,flow\n14.01.2024,1.250\n", NULL), "mean"), 1.25);
+    cr_expect_eq(fit("count\tflow\n7\t1.250\n", NULL).status, 0);
+    const char *year_first = with_times("date", "24/01/12", "24/01/13", "24/01/14");
+    expect_failure(year_first, NULL, ARGS("line 2", "24/01/12", "--date-order ymd"));
+    expect_the_three(year_first, ARGS("--date-order", "ymd"));
+    expect_the_three(with_times("date", "12/01/24", "13/01/24", "14/01/24"), NULL);
+    cr_expect_eq(
+        number_at(summary_of(with_times("date", "01/01/1969", "01/01/1970", "01/01/1971"), NULL), "time"),
+        365 * 86400);
+}
+
 Test(reading, unix_seconds_that_spell_a_date_are_not_taken_for_one) {
     const char *mostly = with_times("time", "1801011200", "1801011300", "1801011360");
     run_result run = fit(mostly, ARGS("--json")); /* as seconds, they lie ahead until 2027 */

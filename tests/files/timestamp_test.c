@@ -30,7 +30,7 @@ Test(timestamp, reads_the_usual_spellings) {
     } cases[] = {
         {"2024-03-05", MARCH_5_2024, 0},
         {"2024/3/5", MARCH_5_2024, ORDER_DMY},
-        {"05.03.2024", MARCH_5_2024, 0},
+        {"05.03.2024", MARCH_5_2024, ORDER_DMY},
         {"5 Mar 2024", MARCH_5_2024, 0},
         {"05-MAR-24", MARCH_5_2024, 0},
         {"March 5, 2024", MARCH_5_2024, 0},

@@ -2,12 +2,17 @@
 
 #include "bayesctl/files/number.h"
 #include "bayesctl/files/words.h"
+#include "bayesctl/output.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
-enum { UNIX_DIGITS = 10 }; /* of a time in seconds */
+enum {
+    UNIX_DIGITS = 10,   /* of a time in seconds */
+    STEP_ROWS = 100000, /* over a day of a reading a second */
+    WEEK_DAYS = 7,
+};
 
 /* The first cell that could be read in two ways. */
 typedef struct {
@@ -27,26 +32,46 @@ static bool fail_in_doubt(const doubt *first, const char *remedy, bd_error *erro
                    first->text, remedy);
 }
 
+/* For a reading that convention settles, though the file does not. */
+static bool assume(const doubt *first, const char *reading) {
+    ctl_warn("line %" PRIu64 ": \"%s\" is read as %s", first->line, first->text, reading);
+    return true;
+}
+
 typedef struct {
     const column_plan *plan;
     char mark;
-    bool whole_values; /* as a file that groups its thousands would have */
+    size_t rows;
+    uint64_t whole, pointed; /* sets of columns, modulo 64, that have a cell like 766, or like 1.234 */
+    bool commas;             /* some cell hints that decimals follow a comma */
     doubt first;
 } mark_search;
 
-static void weigh_number(mark_search *search, const table_cursor *cursor, column_role role, bd_text cell) {
+static void weigh_number(mark_search *search, const table_row *row, size_t column) {
+    bd_text cell = row_cell(row, column);
+    uint64_t bit = UINT64_C(1) << column % 64;
     double with_point = 0;
     double with_comma = 0;
     bool point_fits = number_parse(cell, '.', &with_point);
     bool comma_fits = number_parse(cell, ',', &with_comma);
-    if (point_fits != comma_fits)
+    if (point_fits != comma_fits) {
         search->mark = point_fits ? '.' : ',';
-    else if (point_fits && with_point == with_comma)
-        search->whole_values |= role == ROLE_VALUE && with_point != 0;
-    else if (point_fits && cursor->csv.separator == ',' && memchr(cell.data, '.', cell.size))
-        search->mark = '.';
-    else if (point_fits)
-        note_doubt(&search->first, &cursor->row, cell);
+    } else if (point_fits && with_point == with_comma) {
+        search->whole |= with_point != 0 ? bit : 0;
+    } else if (point_fits) {
+        bool pointed = fabs(with_point) < fabs(with_comma);
+        search->pointed |= pointed ? bit : 0;
+        search->commas |= !pointed;
+        note_doubt(&search->first, row, cell);
+    }
+}
+
+/* Dates have dots where decimals follow a comma, but files from there are not parted by commas. */
+static bool hints_at_comma(bd_text cell, char separator) {
+    double number = 0;
+    if (cell.size > 0 && memchr(cell.data, ',', cell.size) && number_parse(cell, ',', &number))
+        return true;
+    return separator != ',' && time_separator(cell) == '.' && time_is_spelled(cell);
 }
 
 static bool weigh_numbers(void *context, const table_cursor *cursor) {
@@ -54,9 +79,13 @@ static bool weigh_numbers(void *context, const table_cursor *cursor) {
     for (column_role role = 0; role < ROLE_COUNT; role++) {
         const role_columns *columns = &search->plan->roles[role];
         for (size_t i = 0; role != ROLE_TIME && role != ROLE_NAME && i < columns->count && !search->mark; i++)
-            weigh_number(search, cursor, role, row_cell(&cursor->row, columns->list[i].index));
+            weigh_number(search, &cursor->row, columns->list[i].index);
     }
-    return !search->mark;
+    bool sampled = search->rows++ < SAMPLE_ROWS;
+    for (size_t i = 0; sampled && i < cursor->row.count; i++)
+        search->commas |= hints_at_comma(cursor->row.cells[i], cursor->csv.separator);
+    /* Between commas, decimals follow a point unless the first rows say otherwise. */
+    return !search->mark && (sampled || search->commas || cursor->csv.separator != ',');
 }
 
 bool settle_decimal_mark(const data_table *table, const column_plan *plan, char *mark, bd_error *error) {
@@ -64,14 +93,18 @@ bool settle_decimal_mark(const data_table *table, const column_plan *plan, char 
     if (!table_visit(table, UINT64_MAX, weigh_numbers, &search, error))
         return false;
     *mark = (char)(search.mark ? search.mark : '.');
+    if (search.mark || search.first.line == 0)
+        return true;
+    if (!search.commas && table->separator == ',')
+        return true;
     /* Three decimals on every value are what a logger prints; semicolons suggest a decimal comma. */
-    bool logged = strchr(search.first.text, '.') && !search.whole_values && table->separator != ';';
-    return search.mark || search.first.line == 0 || logged ||
-           fail_in_doubt(
-               &search.first,
-               "its mark may part decimals or thousands; name the decimal mark with --decimal point or "
-               "--decimal comma",
-               error);
+    if (!search.commas && !(search.whole & search.pointed) && table->separator != ';')
+        return assume(&search.first, "a decimal; if its point parts thousands, give --decimal comma");
+    return fail_in_doubt(
+        &search.first,
+        "its mark may part decimals or thousands; name the decimal mark with --decimal point "
+        "or --decimal comma",
+        error);
 }
 
 typedef struct {
@@ -79,6 +112,8 @@ typedef struct {
     const time_format *format;
     date_order order;
     doubt first;
+    double previous_s;             /* with the year first */
+    size_t day_steps, other_steps; /* between rows, likewise */
 } order_search;
 
 static time_outcome try_order(const time_format *format, date_order order, bd_text text, double *unix_s) {
@@ -93,34 +128,61 @@ static bool weigh_date(void *context, const table_cursor *cursor) {
     double unix_s = 0;
     if (try_order(search->format, ORDER_UNKNOWN, text, &unix_s) != TIME_NEEDS_ORDER)
         return true;
-    /* 13/01/24 could start with its year, but is only written so with dashes. */
-    date_order last = memchr(text.data, '/', text.size) ? ORDER_MDY : ORDER_YMD;
+    /* 13/01/24 could start with its year, but is rarely written so without dashes; see weigh_year_first(). */
+    date_order last = time_separator(text) == '-' ? ORDER_YMD : ORDER_MDY;
     int fits = 0;
+    bool differ = false;
     date_order fitting = ORDER_UNKNOWN;
-    for (date_order order = ORDER_DMY; order <= last; order++)
+    for (date_order order = ORDER_DMY; order <= last; order++) {
+        double earlier_s = unix_s;
         if (try_order(search->format, order, text, &unix_s) == TIME_READ) {
-            fits++;
+            differ |= fits++ > 0 && unix_s != earlier_s;
             fitting = order;
         }
+    }
     if (fits == 1)
         search->order = fitting;
-    else if (fits > 1)
+    else if (differ)
         note_doubt(&search->first, &cursor->row, text);
     return fits != 1;
+}
+
+/* 24/01/13, 24/01/14 are days in a row at least as likely as they are years in a row. */
+static bool weigh_year_first(void *context, const table_cursor *cursor) {
+    order_search *search = context;
+    char room[JOINED_TIME_SIZE];
+    bd_text text = plan_time_text(search->plan, &cursor->row, room);
+    double unix_s = 0;
+    if (try_order(search->format, ORDER_UNKNOWN, text, &unix_s) != TIME_NEEDS_ORDER ||
+        try_order(search->format, ORDER_YMD, text, &unix_s) != TIME_READ)
+        return true;
+    note_doubt(&search->first, &cursor->row, text);
+    double days = fabs(floor(unix_s / DAY_S) - floor(search->previous_s / DAY_S));
+    search->day_steps += days > 0 && days <= WEEK_DAYS;
+    search->other_steps += days > WEEK_DAYS;
+    search->previous_s = unix_s;
+    return search->day_steps + search->other_steps < SAMPLE_ROWS;
 }
 
 bool settle_date_order(const data_table *table, const column_plan *plan, time_format *format,
                        bd_error *error) {
     order_search search = {.plan = plan, .format = format};
-    if (!table_visit(table, UINT64_MAX, weigh_date, &search, error))
+    order_search steps = {.plan = plan, .format = format, .previous_s = NAN};
+    if (!table_visit(table, UINT64_MAX, weigh_date, &search, error) ||
+        !table_visit(table, STEP_ROWS, weigh_year_first, &steps, error))
         return false;
     format->order = search.order ? search.order : ORDER_DMY;
-    return search.order || search.first.line == 0 ||
-           fail_in_doubt(
-               &search.first,
-               "the day and the month could be either way round; give --date-order dmy or --date-order "
-               "mdy (or ymd)",
-               error);
+    if (search.order != ORDER_YMD && steps.day_steps > steps.other_steps)
+        return fail_in_doubt(&steps.first, "it may start with its year; give --date-order ymd, dmy or mdy",
+                             error);
+    if (search.order || search.first.line == 0)
+        return true;
+    if (time_separator(bd_text_of(search.first.text)) == '.')
+        return assume(&search.first, "day.month.year; --date-order sets another order");
+    return fail_in_doubt(&search.first,
+                         "the day and the month could be either way round; give --date-order dmy or "
+                         "--date-order mdy (or ymd)",
+                         error);
 }
 
 /* How many of the first times are numbers, and how many of those would suit each unit. */

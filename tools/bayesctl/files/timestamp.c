@@ -90,14 +90,14 @@ static time_outcome to_midnight(const time_format *format, field year, field mon
     return valid ? TIME_READ : TIME_UNREADABLE;
 }
 
-static time_outcome from_three(const time_format *format, const field *parts, char separator, int64_t *out) {
+static time_outcome from_three(const time_format *format, const field *parts, int64_t *out) {
     date_order order = format->order;
     bool short_year_first = order == ORDER_YMD && parts[2].digits != YEAR_DIGITS;
     if (parts[0].digits == 0)
         order = ORDER_MDY;
     else if (parts[0].digits == YEAR_DIGITS || short_year_first)
         order = ORDER_YMD;
-    else if (parts[1].digits == 0 || (order == ORDER_UNKNOWN && separator == '.'))
+    else if (parts[1].digits == 0)
         order = ORDER_DMY;
     if (order == ORDER_UNKNOWN)
         return TIME_NEEDS_ORDER;
@@ -135,7 +135,7 @@ static time_outcome take_new_date(const time_format *format, scanner *text, int6
         return from_two(format, parts, separator, midnight_s);
     if (!take_date_separator(text) || !take_date_field(text, &parts[2]))
         return TIME_UNREADABLE;
-    return from_three(format, parts, separator, midnight_s);
+    return from_three(format, parts, midnight_s);
 }
 
 static time_outcome take_date(time_format *format, scanner *text, int64_t *midnight_s) {
@@ -284,6 +284,11 @@ bool time_is_spelled(bd_text text) {
             return !number_parse_any(text, &ignored);
     }
     return false;
+}
+
+char time_separator(bd_text text) {
+    scanner rest = {text.data, text.data + text.size};
+    return (char)(take_digits(&rest, 2).digits > 0 ? take_date_separator(&rest) : '\0');
 }
 
 const char *time_write(int64_t unix_ms, char text[TIME_TEXT_SIZE]) {

@@ -47,4 +47,7 @@ enum { TIME_TEXT_SIZE = 40 };
 /* As ISO 8601 in UTC, to the millisecond. Returns the text. */
 const char *time_write(int64_t unix_ms, char text[TIME_TEXT_SIZE]);
 
+/* What follows the first field of a date that starts with one or two digits; else '\0'. */
+char time_separator(bd_text text);
+
 #endif
