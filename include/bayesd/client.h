@@ -114,8 +114,21 @@ bool bayesd_settle(bayesd_client *client, bayesd_bytes *reply);
  * `reply` may be NULL. */
 bool bayesd_request(bayesd_client *client, const void *request, size_t size, bayesd_bytes *reply);
 
-/* The same for a request written as JSON. The reply is msgpack. */
-bool bayesd_request_json(bayesd_client *client, const char *request, bayesd_bytes *reply);
+/* One key of a request, or one entry of a list, which has no key. An array of them ends with {0}. */
+typedef struct bayesd_field {
+    enum { BAYESD_END, BAYESD_NUMBER, BAYESD_FLAG, BAYESD_TEXT, BAYESD_MAP, BAYESD_LIST } type;
+    const char *key;
+    double number; /* for a flag, 0 is false */
+    const char *text;
+    const struct bayesd_field *fields; /* of a map or a list */
+} bayesd_field;
+
+/* The same, with no msgpack to write: the request is `op`, `name` and the fields. Those two may be NULL. */
+bool bayesd_ask(bayesd_client *client, const char *op, const char *name, const bayesd_field *fields,
+                bayesd_bytes *reply);
+
+/* Defines a parameter or a template, given the keys of its spec. */
+bool bayesd_define(bayesd_client *client, const char *name, const bayesd_field *spec);
 
 /* ---- Feeds ---- */
 
@@ -140,8 +153,9 @@ bayesd_received bayesd_receive(bayesd_client *client, double timeout_s, bayesd_m
 /* The number under a key, or entry `index` of the array there. NaN where there is none. */
 double bayesd_number(bayesd_bytes map, const char *key, size_t index);
 
-/* The whole value as JSON, for the caller to free(). NULL: not msgpack, or out of memory. */
-char *bayesd_to_json(bayesd_bytes value);
+/* The string under a key, such as "status". It points into the map, and has no terminator. Its size is 0
+ * where there is none. */
+bayesd_bytes bayesd_text(bayesd_bytes map, const char *key);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

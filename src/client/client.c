@@ -1,7 +1,5 @@
-/* A client's life, and its plain requests. */
+/* A client's life. */
 #include "client/state.h"
-
-#include "wire/json.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -42,6 +40,7 @@ static bool set_up(bayesd_client *client, const bayesd_options *options) {
     dialer->first_contact_s = options->timeout_s > 0 ? options->timeout_s : default_first_contact_s;
     dialer->timeout_s = options->timeout_s > 0 ? options->timeout_s : default_timeout_s;
     client->unacknowledged = options->unacknowledged;
+    client->small_frames = options->unacknowledged;
     client->on_rejection = options->on_rejection;
     client->context = options->context;
     zmq_msg_init(&client->control.reply);
@@ -96,9 +95,8 @@ bayesd_client *bayesd_open(const bayesd_options *options, bayesd_error *error) {
 /* A courtesy: the daemon also forgets a producer that stays idle. */
 static void retire(bayesd_client *client) {
     client->dialer.timeout_s = fmin(client->dialer.timeout_s, retire_timeout_s);
-    char request[sizeof client->producer + 64];
-    snprintf(request, sizeof request, "{\"op\": \"retire\", \"producer\": \"%s\"}", client->producer);
-    bayesd_request_json(client, request, NULL);
+    bayesd_ask(client, "retire", NULL,
+               (bayesd_field[]){{BAYESD_TEXT, "producer", .text = client->producer}, {0}}, NULL);
 }
 
 bool bayesd_close(bayesd_client *client, bayesd_error *error) {
@@ -128,32 +126,4 @@ void bayesd_set_timeout(bayesd_client *client, double timeout_s) {
 
 const bayesd_error *bayesd_last_error(const bayesd_client *client) {
     return &client->dialer.error;
-}
-
-static bd_writer *begin_request(bayesd_client *client, bayesd_bytes *reply) {
-    if (reply)
-        *reply = (bayesd_bytes){0};
-    return bd_client_begin(client);
-}
-
-static bool complete_request(bayesd_client *client, bayesd_bytes *reply) {
-    return bd_exchange_start(&client->control, false) && bd_exchange_finish(&client->control, reply);
-}
-
-bool bayesd_request(bayesd_client *client, const void *request, size_t size, bayesd_bytes *reply) {
-    bd_writer *writer = begin_request(client, reply);
-    if (!writer)
-        return false;
-    bd_put_packed(writer, NULL, request, size);
-    return complete_request(client, reply);
-}
-
-bool bayesd_request_json(bayesd_client *client, const char *request, bayesd_bytes *reply) {
-    bd_writer *writer = begin_request(client, reply);
-    bd_error error = {0};
-    if (!writer)
-        return false;
-    if (!bd_put_json_text(writer, NULL, bd_text_of(request), &error))
-        return bd_dialer_report(&client->dialer, &error);
-    return complete_request(client, reply);
 }

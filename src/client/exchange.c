@@ -50,7 +50,7 @@ static bd_progress lose_connection(bd_exchange *exchange) {
     }
     if (++exchange->losses >= MOST_LOSSES) {
         bd_dialer_fail(link->dialer, BD_UNAVAILABLE,
-                       "the daemon at %s keeps hanging up on a batch of %zu bytes; is its frame limit lower?",
+                       "the daemon at %s keeps hanging up on a batch of %zu bytes; is its --max-frame lower?",
                        link->endpoint, exchange->request.bytes.size);
         return give_up(exchange);
     }

@@ -18,7 +18,8 @@ enum {
 
 typedef struct {
     uint64_t tag;
-    uint32_t name_at, name_size; /* in the rows */
+    uint32_t row_at;             /* in the rows */
+    uint16_t name_at, name_size; /* in the row */
 } note;
 
 static inline void pack_optional(bd_buffer *rows, const char *key, const double *number) {
@@ -37,7 +38,8 @@ __attribute__((flatten)) static bool pack_row(bd_outbox *outbox, const bayesd_re
                           !!reading->trials + !!reading->exposure + !!reading->x);
     bd_pack_text(rows, bd_text_of("name"));
     bd_pack_text(rows, name);
-    note added = {reading->tag, (uint32_t)(rows->size - name.size), (uint32_t)name.size};
+    note added = {reading->tag, (uint32_t)start, (uint16_t)(rows->size - name.size - start),
+                  (uint16_t)name.size};
     pack_optional(rows, "value", &reading->value);
     pack_optional(rows, "var", reading->var);
     pack_optional(rows, "sd", reading->sd);
@@ -61,12 +63,26 @@ __attribute__((flatten)) static bool pack_row(bd_outbox *outbox, const bayesd_re
 static void empty(bd_outbox *outbox) {
     bd_buffer_clear(&outbox->rows);
     bd_buffer_clear(&outbox->notes);
-    outbox->count = 0;
+    outbox->count = outbox->done = 0;
 }
 
-static void append_rows(bd_buffer *bytes, const bd_outbox *outbox) {
-    bd_pack_array(bytes, outbox->count);
-    bd_buffer_append(bytes, outbox->rows.data, outbox->rows.size);
+static const note *note_of(const bd_outbox *outbox, size_t row) {
+    return (const note *)outbox->notes.data + row;
+}
+
+static size_t row_start(const bd_outbox *outbox, size_t row) {
+    return row < outbox->count ? note_of(outbox, row)->row_at : outbox->rows.size;
+}
+
+/* Appends as many of the rows that are not done as one frame may hold, and returns how many. */
+static size_t append_slice(bd_buffer *bytes, const bd_outbox *outbox, bool small_frames) {
+    size_t start = row_start(outbox, outbox->done);
+    size_t end = small_frames ? outbox->done : outbox->count;
+    while (end < outbox->count && row_start(outbox, end + 1) - start <= BD_LEAST_FRAME - BD_ENVELOPE_BYTES)
+        end++;
+    bd_pack_array(bytes, end - outbox->done);
+    bd_buffer_append(bytes, outbox->rows.data + start, row_start(outbox, end) - start);
+    return end - outbox->done;
 }
 
 /* Writes all of an `observe` but the value of its last key, `readings`, which the caller appends. */
@@ -85,11 +101,12 @@ static void report_rejections(bayesd_client *client, const msgpack_object *error
     const bd_outbox *batch = &client->in_flight;
     for (size_t i = 0; client->on_rejection && i < bd_object_length(errors); i++) {
         double index = bd_object_number(bd_object_get(bd_object_at(errors, i), "index"));
-        if (!(index >= 0 && index < (double)batch->count))
+        if (!(index >= 0 && index < (double)(batch->count - batch->done)))
             continue;
-        const note *noted = (const note *)batch->notes.data + (size_t)index;
+        const note *noted = note_of(batch, batch->done + (size_t)index);
         char name[BD_MAX_NAME + 1];
-        snprintf(name, sizeof name, "%.*s", (int)noted->name_size, batch->rows.data + noted->name_at);
+        snprintf(name, sizeof name, "%.*s", (int)noted->name_size,
+                 batch->rows.data + noted->row_at + noted->name_at);
         bayesd_rejection rejection = {.tag = noted->tag, .name = name};
         bd_read_refusal(bd_object_at(errors, i), &rejection.error);
         client->on_rejection(client->context, &rejection);
@@ -101,23 +118,51 @@ static uint64_t count_of(const msgpack_object *receipt, const char *key) {
     return count && count->type == MSGPACK_OBJECT_POSITIVE_INTEGER ? count->via.u64 : 0;
 }
 
+static bool observe_slice(bayesd_client *client) {
+    bd_buffer *request = begin_observe(&client->control.request, client->producer, client->seq + 1);
+    client->slice = append_slice(request, &client->in_flight, client->small_frames);
+    return bd_exchange_start(&client->control, true);
+}
+
+static void account(bayesd_client *client, const msgpack_object *receipt) {
+    uint64_t accepted = count_of(receipt, "accepted"), missing = count_of(receipt, "missing");
+    uint64_t rejected = count_of(receipt, "rejected"), answered = accepted + missing + rejected;
+    client->counts.accepted += accepted;
+    client->counts.missing += missing;
+    client->counts.rejected += rejected;
+    report_rejections(client, bd_object_get(receipt, "errors"));
+    /* A larger slice may have been applied under this seq, before a restart lowered the frame limit. */
+    client->in_flight.done += answered > client->slice ? answered : client->slice;
+    client->seq++;
+}
+
+static bool may_be_too_large(const bayesd_client *client) {
+    return client->control.request.bytes.size > BD_LEAST_FRAME &&
+           strcmp(client->dialer.error.code, bd_code_name(BD_LIMIT)) == 0;
+}
+
 static bool take_receipt(bayesd_client *client, bool wait) {
-    if (client->in_flight.count == 0)
-        return true;
-    bd_progress progress = bd_exchange_advance(&client->control, wait);
-    if (progress == BD_WAITING || progress == BD_UNANSWERED)
-        return progress == BD_WAITING;
-    const msgpack_object *receipt = &client->control.answer.root;
-    if (progress == BD_ANSWERED) {
-        client->counts.accepted += count_of(receipt, "accepted");
-        client->counts.missing += count_of(receipt, "missing");
-        client->counts.rejected += count_of(receipt, "rejected");
-        report_rejections(client, bd_object_get(receipt, "errors"));
-    } else {
-        client->counts.rejected += client->in_flight.count;
+    bd_outbox *batch = &client->in_flight;
+    bool ok = true;
+    while (ok && batch->done < batch->count) {
+        if (!client->control.active && !observe_slice(client))
+            return false;
+        bd_progress progress = bd_exchange_advance(&client->control, wait);
+        if (progress == BD_WAITING || progress == BD_UNANSWERED)
+            return progress == BD_WAITING;
+        if (progress == BD_ANSWERED)
+            account(client, &client->control.answer.root);
+        else if (may_be_too_large(client))
+            client->small_frames = true;
+        else
+            ok = false;
     }
-    empty(&client->in_flight);
-    return progress == BD_ANSWERED;
+    if (!ok) {
+        client->counts.rejected += batch->count - batch->done;
+        client->seq++;
+    }
+    empty(batch);
+    return ok;
 }
 
 static bool check_no_submission(bayesd_client *client) {
@@ -128,14 +173,10 @@ static bool check_no_submission(bayesd_client *client) {
 static bool observe_open_batch(bayesd_client *client) {
     if (!check_no_submission(client))
         return false;
-    append_rows(begin_observe(&client->control.request, client->producer, client->seq + 1), &client->open);
-    if (!bd_exchange_start(&client->control, true))
-        return false;
-    client->seq++;
     bd_outbox spare = client->in_flight;
     client->in_flight = client->open;
     client->open = spare;
-    return true;
+    return observe_slice(client);
 }
 
 static bool push_open_batch(bayesd_client *client, bool wait) {
@@ -145,14 +186,17 @@ static bool push_open_batch(bayesd_client *client, bool wait) {
     if (!link->connected)
         return true;
     bd_buffer *frame = &client->in_flight.rows; /* has no other use in this mode */
-    bd_buffer_clear(frame);
-    append_rows(frame, &client->open);
-    if (frame->failed)
-        return bd_dialer_fail(&client->dialer, BD_LIMIT, "out of memory");
-    while (zmq_send(link->socket, frame->data, frame->size, wait ? 0 : ZMQ_DONTWAIT) < 0)
-        if (errno != EINTR)
-            return !wait || bd_link_fail_silent(link);
-    client->counts.sent += client->open.count;
+    while (client->open.done < client->open.count) {
+        bd_buffer_clear(frame);
+        size_t slice = append_slice(frame, &client->open, client->small_frames);
+        if (frame->failed)
+            return bd_dialer_fail(&client->dialer, BD_LIMIT, "out of memory");
+        while (zmq_send(link->socket, frame->data, frame->size, wait ? 0 : ZMQ_DONTWAIT) < 0)
+            if (errno != EINTR)
+                return !wait || bd_link_fail_silent(link);
+        client->counts.sent += slice;
+        client->open.done += slice;
+    }
     empty(&client->open);
     return true;
 }
@@ -190,7 +234,8 @@ bool bayesd_flush(bayesd_client *client) {
 
 bayesd_counts bayesd_count(const bayesd_client *client) {
     bayesd_counts counts = client->counts;
-    counts.pending = client->open.count + client->in_flight.count;
+    counts.pending =
+        client->open.count - client->open.done + client->in_flight.count - client->in_flight.done;
     return counts;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     bd_buffer rows;
     bd_buffer notes; /* one for each row, to describe its rejection */
     size_t count;
+    size_t done; /* the first rows, which are sent or answered for */
 } bd_outbox;
 
 struct bayesd_client {
@@ -18,9 +19,11 @@ struct bayesd_client {
 
     bd_outbox open, in_flight;
     size_t last_look; /* the size of open.rows after the last try at sending them */
+    size_t slice;     /* how many rows of in_flight the request in flight holds */
     bool unacknowledged;
+    bool small_frames; /* the daemon has refused a large one, or could not say so */
     char producer[48];
-    int64_t seq; /* of the last batch; 0 before the first */
+    int64_t seq; /* of the last batch that was answered; 0 before the first */
     bayesd_counts counts;
     void (*on_rejection)(void *context, const bayesd_rejection *rejection);
     void *context;

@@ -1,7 +1,7 @@
 /* Replies and feed messages, for a caller that has no msgpack library. */
 #include "bayesd/client.h"
 
-#include "wire/json.h"
+#include "wire/document.h"
 
 #include <math.h>
 
@@ -18,16 +18,12 @@ double bayesd_number(bayesd_bytes map, const char *key, size_t index) {
     return number;
 }
 
-char *bayesd_to_json(bayesd_bytes value) {
+bayesd_bytes bayesd_text(bayesd_bytes map, const char *key) {
     bd_document document = {0};
     bd_error error = {0};
-    bd_buffer json = {0};
-    if (bd_document_parse(&document, value.data, value.size, &error)) {
-        bd_append_json(&json, &document.root);
-        bd_buffer_append(&json, "", 1);
-    }
+    bd_text text = {0};
+    if (bd_document_parse(&document, map.data, map.size, &error))
+        text = bd_object_text(bd_object_get(&document.root, key));
     bd_document_free(&document);
-    if (json.failed)
-        bd_buffer_free(&json);
-    return json.data;
+    return (bayesd_bytes){text.data ? text.data : "", text.size};
 }

@@ -3,6 +3,7 @@
 #include "base/records.h"
 #include "daemon/config_file.h"
 #include "daemon/endpoint.h"
+#include "wire/reading.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -48,7 +49,7 @@ static const flag flags[] = {
     FLAG("feed-wait", "SECONDS", SECONDS, feed_wait_s, "longest wait for a full subscriber", .most = 60),
     FLAG("workers", "N", COUNT, workers, "threads for quick fits, and as many for slow", .least = 1,
          .most = MAX_WORKERS),
-    FLAG("max-frame", "BYTES", BYTES, limits.frame_bytes, "largest message", .least = 1 << 10,
+    FLAG("max-frame", "BYTES", BYTES, limits.frame_bytes, "largest message", .least = BD_LEAST_FRAME,
          .most = 1 << 30),
     FLAG("max-parameters", "N", COUNT, limits.parameters, "most parameters", .least = 1,
          .most = BD_MAX_RECORD_ID),

@@ -87,6 +87,7 @@ bd_progress bd_op_stats(bd_engine *engine, bd_request *request, bd_now now) {
     bd_writer *reply = &request->reply;
     const bd_counts *counts = &engine->counts;
     bd_put_string(reply, "version", BAYESD_VERSION);
+    bd_put_integer(reply, "max_frame", (int64_t)engine->limits.frame_bytes);
     bd_put_number(reply, "uptime", now.steady_s - engine->started.steady_s);
     put_count(reply, "parameters", bd_parameters(engine)->table.count);
     put_count(reply, "templates", engine->ledgers[BD_RECORD_TEMPLATE].table.count);

@@ -1,5 +1,5 @@
 pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd)
-bayesd_layer(http bd_wire PkgConfig::MICROHTTPD PkgConfig::ZMQ PkgConfig::SODIUM Threads::Threads)
+bayesd_layer(http bd_json PkgConfig::MICROHTTPD PkgConfig::ZMQ PkgConfig::SODIUM Threads::Threads)
 
 set(dashboard_folder ${PROJECT_SOURCE_DIR}/src/dashboard)
 set(dashboard_source ${PROJECT_BINARY_DIR}/dashboard_assets.c)

@@ -1,10 +1,11 @@
-# Adds JSON text to bd_wire. It is the only C++.
+# JSON, for the programs. It is apart from bd_wire, so that the client needs neither its libraries nor C++.
 enable_language(CXX)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(SIMDJSON REQUIRED IMPORTED_TARGET simdjson)
-target_sources(bd_wire PRIVATE ${CMAKE_CURRENT_LIST_DIR}/json_text.cpp)
-target_link_libraries(bd_wire PRIVATE PkgConfig::SIMDJSON)
+add_library(bd_json STATIC src/wire/json.c src/wire/json_text.cpp src/wire/settings.c)
+target_link_libraries(bd_json PUBLIC bd_wire PkgConfig::JANSSON PRIVATE PkgConfig::SIMDJSON)
 
-get_target_property(wire_options bd_wire COMPILE_OPTIONS)
-list(TRANSFORM wire_options REPLACE "^-W(strict-prototypes|pedantic)$" "$<$<COMPILE_LANGUAGE:C>:\\0>")
-set_target_properties(bd_wire PROPERTIES COMPILE_OPTIONS "${wire_options}" CXX_STANDARD 17
-                      CXX_VISIBILITY_PRESET hidden)
+get_target_property(json_options bd_json COMPILE_OPTIONS)
+list(TRANSFORM json_options REPLACE "^-W(strict-prototypes|pedantic)$" "$<$<COMPILE_LANGUAGE:C>:\\0>")
+set_target_properties(bd_json PROPERTIES COMPILE_OPTIONS "${json_options}" CXX_STANDARD 17
+                      POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)

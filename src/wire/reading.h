@@ -28,4 +28,7 @@ typedef struct {
     uint32_t given; /* BD_KEY_ bits; there may be others above them */
 } bd_reading;
 
+/* Every daemon takes a frame of this size. An `observe` needs at most so much of it beside its readings. */
+enum { BD_LEAST_FRAME = 128 << 10, BD_ENVELOPE_BYTES = 1 << 10 };
+
 #endif

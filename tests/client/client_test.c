@@ -31,17 +31,20 @@ Test(client, a_request_sees_the_readings_added_before_it) {
     add(client, "a", 4);
     add(client, "a", NAN);
     bayesd_bytes reply;
-    cr_assert(bayesd_request_json(client, "{\"op\": \"get\", \"name\": \"a\"}", &reply));
+    cr_assert(bayesd_ask(client, "get", "a", NULL, &reply));
     cr_assert_eq(bayesd_number(reply, "mean", 0), 2.5);
     cr_assert(isnan(bayesd_number(reply, "mean", 1)));
-    cr_assert_eq(number_at(parse_json(keep_for_test(bayesd_to_json(reply))), "var"), 0.5);
+    bayesd_bytes model = bayesd_text(reply, "model");
+    cr_assert(bd_text_is((bd_text){model.data, model.size}, "normal"));
+    cr_assert_eq(bayesd_text(reply, "mean").size, 0);
     bayesd_counts counts = bayesd_count(client);
     cr_assert(counts.accepted == 2 && counts.missing == 1 && counts.pending == 0);
 
-    cr_assert_not(bayesd_request_json(client, "{\"op\": \"get\", \"name\": \"b\"}", &reply));
+    cr_assert_not(bayesd_ask(client, "get", "b", NULL, &reply));
     cr_assert_str_eq(bayesd_last_error(client)->code, "unknown_name");
     cr_assert_gt(reply.size, 0);
-    cr_assert_not(bayesd_request_json(client, "{", &reply));
+    cr_assert_not(
+        bayesd_ask(client, "get", "a", (bayesd_field[]){{BAYESD_NUMBER, NULL, .number = 1}, {0}}, &reply));
     cr_assert_eq(reply.size, 0);
 
     cr_assert_eq(daemon_stat(d, "producers"), 1);
@@ -66,6 +69,52 @@ Test(client, a_rejection_comes_back_with_its_name_and_tag) {
     cr_assert_str_eq(heard, "77 b bad_reading");
     cr_assert(bayesd_count(client).accepted == 10000 && bayesd_count(client).rejected == 1);
     cr_assert(bayesd_close(client, NULL));
+    daemon_stop(d);
+}
+
+Test(client, a_spec_is_written_as_fields) {
+    test_daemon *d = daemon_start(NULL);
+    bayesd_client *client = connect_to(d, (bayesd_options){.timeout_s = PATIENCE_S});
+    bayesd_field alert[] = {{BAYESD_TEXT, "id", .text = "hot"}, {BAYESD_NUMBER, "above", .number = 80}, {0}};
+    bayesd_field alerts[] = {{BAYESD_MAP, NULL, .fields = alert}, {0}};
+    bayesd_field spec[] = {{BAYESD_TEXT, "model", .text = "linear"},
+                           {BAYESD_NUMBER, "features", .number = 2},
+                           {BAYESD_FLAG, "intercept", .number = 0},
+                           {0}};
+    cr_assert(bayesd_define(client, "a", spec), "%s", bayesd_last_error(client)->message);
+    cr_assert_eq(json_array_size(value_at(daemon_get(d, "a"), "mean")), 2);
+    spec[0].text = "normal";
+    spec[1] = (bayesd_field){BAYESD_LIST, "alerts", .fields = alerts};
+    spec[2] = (bayesd_field){0};
+    cr_assert(bayesd_define(client, "b", spec), "%s", bayesd_last_error(client)->message);
+    cr_assert_eq(number_at(daemon_get(d, "b"), "alerts.0.above"), 80);
+    alerts[0] = (bayesd_field){BAYESD_LIST, NULL, .fields = alerts};
+    cr_assert_not(bayesd_define(client, "c", spec));
+    cr_assert_str_eq(bayesd_last_error(client)->code, "limit");
+    cr_assert(bayesd_close(client, NULL));
+    daemon_stop(d);
+}
+
+Test(client, batches_fit_the_lowest_frame_limit) {
+    enum { READINGS = 200000 };
+    test_daemon *d = daemon_start(ARGS("--max-frame", "128K"));
+    for (int unacknowledged = 0; unacknowledged <= 1; unacknowledged++) {
+        const char *heard = "";
+        bayesd_client *client = connect_to(d, (bayesd_options){.timeout_s = PATIENCE_S,
+                                                               .unacknowledged = unacknowledged,
+                                                               .on_rejection = describe_rejection,
+                                                               .context = &heard});
+        for (int i = 0; i < READINGS; i++)
+            add(client, "a", i);
+        cr_assert(bayesd_add(client, &(bayesd_reading){.name = "b", .var = &(double){-1}, .tag = 77}));
+        cr_assert(bayesd_close(client, NULL));
+        cr_assert_str_eq(heard, unacknowledged ? "" : "77 b bad_reading");
+        WAIT_UNTIL(daemon_stat(d, "accepted") == READINGS * (1 + unacknowledged));
+    }
+    cr_assert_float_eq(number_at(daemon_get(d, "a"), "mean"), (READINGS - 1) / 2.0, 1e-6);
+    daemon_export(d);
+    run_result file = run_shell("seq 100000 | %s push - --name c", BAYESCTL);
+    cr_assert_not_null(strstr(file.out, "100000 accepted"), "%s", file.err);
     daemon_stop(d);
 }
 
@@ -98,7 +147,7 @@ Test(client, readings_count_once_and_in_order_through_kills) {
 Test(client, a_flush_that_timed_out_can_be_repeated) {
     test_daemon *d = daemon_start(NULL);
     bayesd_client *client = connect_to(d, (bayesd_options){.timeout_s = PATIENCE_S});
-    cr_assert(bayesd_request_json(client, "{\"op\": \"stats\"}", NULL));
+    cr_assert(bayesd_ask(client, "stats", NULL, NULL, NULL));
     kill(d->process->pid, SIGSTOP);
     bayesd_set_timeout(client, 0.3);
     add(client, "a", 1);
@@ -180,5 +229,7 @@ Test(client, the_library_exports_only_its_own_names_and_needs_no_engine) {
     cr_assert_not_null(strstr(symbols.out, "bayesd_open"));
     cr_assert_null(strstr(symbols.out, " bd_"));
     run_result needs = run_shell("readelf -d " BINARY_DIR "/libbayesd.so");
-    cr_assert(strstr(needs.out, "libzmq") && !strstr(needs.out, "Rmath") && !strstr(needs.out, "sqlite"));
+    cr_assert_not_null(strstr(needs.out, "libzmq"));
+    for (const char *const *name = ARGS("Rmath", "sqlite", "json", "jansson", "stdc++"); *name; name++)
+        cr_assert_null(strstr(needs.out, *name), "%s", needs.out);
 }

@@ -10,9 +10,7 @@ target_link_libraries(bd_bayesctl PUBLIC bd_client bd_engine bd_store PkgConfig:
 add_executable(bayesctl ${CMAKE_CURRENT_LIST_DIR}/main.c)
 target_link_libraries(bayesctl PRIVATE bd_bayesctl)
 
-find_program(HELP2MAN help2man)
-if(HELP2MAN AND TARGET bayesd AND NOT CMAKE_CROSSCOMPILING)
-    add_custom_command(OUTPUT man1/bayesd.1 COMMAND ${CMAKE_CURRENT_LIST_DIR}/manual.sh ${PROJECT_BINARY_DIR}
-                       DEPENDS bayesd bayesctl ${CMAKE_CURRENT_LIST_DIR}/manual.sh VERBATIM)
-    add_custom_target(manual ALL DEPENDS man1/bayesd.1)
-endif()
+find_program(HELP2MAN help2man REQUIRED)
+add_custom_command(OUTPUT man1/bayesd.1 COMMAND ${CMAKE_CURRENT_LIST_DIR}/manual.sh ${PROJECT_BINARY_DIR}
+                   DEPENDS bayesd bayesctl ${CMAKE_CURRENT_LIST_DIR}/manual.sh VERBATIM)
+add_custom_target(manual ALL DEPENDS man1/bayesd.1)

@@ -8,7 +8,7 @@ int main(void) {
     bayesd_bytes summary;
     if (!client || !bayesd_add(client, &(bayesd_reading){.name = "a", .value = 1, .var = &var}) ||
         !bayesd_add(client, &(bayesd_reading){.name = "a", .value = 4, .var = &var}) ||
-        !bayesd_request_json(client, "{\"op\": \"get\", \"name\": \"a\"}", &summary))
+        !bayesd_ask(client, "get", "a", NULL, &summary))
         return 1;
     printf("%g %g\n", bayesd_number(summary, "mean", 0), bayesd_number(summary, "var", 0));
     return !bayesd_close(client, NULL);

@@ -37,14 +37,16 @@ static void add_reading(file_batch *batch, const file_reader *reader) {
     batch->count++;
 }
 
-bool batch_fill(file_batch *batch, file_reader *reader, bd_error *error) {
+bool batch_fill(file_batch *batch, file_reader *reader, size_t frame_bytes, bd_error *error) {
     for (column_role role = 0; role < ROLE_COUNT; role++)
         bd_buffer_clear(&batch->columns[role]);
     bd_buffer_clear(&batch->lines);
     batch->count = 0;
     size_t numbers = 2 + reader->extra_count + reader->source->plan.roles[ROLE_X].count;
     size_t row_bytes = numbers * PACKED_NUMBER_BYTES + PACKED_HEADER_BYTES;
-    while (batch->count * row_bytes + batch->columns[ROLE_NAME].size < BATCH_BYTES && reader_next(reader))
+    size_t room = frame_bytes - BD_ENVELOPE_BYTES - row_bytes - BD_MAX_NAME - PACKED_HEADER_BYTES;
+    room = room < BATCH_BYTES ? room : BATCH_BYTES;
+    while (batch->count * row_bytes + batch->columns[ROLE_NAME].size < room && reader_next(reader))
         add_reading(batch, reader);
     bool failed = batch->lines.failed;
     for (column_role role = 0; role < ROLE_COUNT; role++)

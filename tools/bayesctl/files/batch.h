@@ -11,9 +11,9 @@ typedef struct {
     size_t count;
 } file_batch;
 
-/* Replaces the contents with the reader's next readings; none at the end. Where the reader fails, what came
- * before is kept: see reader_check(). */
-bool batch_fill(file_batch *batch, file_reader *reader, bd_error *error);
+/* Replaces the contents with the reader's next readings, as many as fit a frame; none at the end. Where the
+ * reader fails, what came before is kept: see reader_check(). */
+bool batch_fill(file_batch *batch, file_reader *reader, size_t frame_bytes, bd_error *error);
 
 /* Appends the batch as one msgpack map. */
 bool batch_pack(const file_batch *batch, const file_reader *reader, bd_buffer *out, bd_error *error);

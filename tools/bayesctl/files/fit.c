@@ -116,7 +116,8 @@ static bool observe(file_fit *fit, const file_batch *batch, file_reader *reader)
 static bool observe_all(file_fit *fit, file_reader *reader) {
     bd_error *error = &fit->call->error;
     file_batch batch = {0};
-    while (batch_fill(&batch, reader, error) && batch.count > 0 && observe(fit, &batch, reader))
+    while (batch_fill(&batch, reader, BD_DEFAULT_LIMITS.frame_bytes, error) && batch.count > 0 &&
+           observe(fit, &batch, reader))
         progress_show(reader);
     progress_clear();
     batch_free(&batch);

@@ -66,12 +66,15 @@ static bool send_batches(file_push *push) {
     bd_error *error = &push->call->error;
     file_batch *current = &push->batches[0];
     file_batch *next = &push->batches[1];
-    bool ok = batch_fill(current, push->reader, error);
+    ctl_request(push->call, "stats");
+    const msgpack_object *stats = ctl_ask(push->call);
+    size_t frame_bytes = (size_t)fmax(ctl_number_at(stats, "max_frame"), BD_LEAST_FRAME);
+    bool ok = stats && batch_fill(current, push->reader, frame_bytes, error);
     while (ok && current->count > 0 && reader_check(push->reader, error)) {
         if (ctl_stopping())
             return bd_fail(error, BD_UNAVAILABLE, "stopped; the same command will go on from here");
-        ok = submit(push, current) && batch_fill(next, push->reader, error) && settle(push, current) &&
-             (next->count == 0 || ledger_note_begun(push->ledger));
+        ok = submit(push, current) && batch_fill(next, push->reader, frame_bytes, error) &&
+             settle(push, current) && (next->count == 0 || ledger_note_begun(push->ledger));
         progress_show(push->reader);
         file_batch *sent = current;
         current = next;

@@ -7,6 +7,7 @@
 #include "bayesctl/mqtt/payload.h"
 #include "bayesctl/output.h"
 #include "bayesctl/reading_keys.h"
+#include "wire/json.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -52,13 +53,8 @@ static bool outlast(bridge *self) {
  * parameter's first reading, which holds across restarts of the bridge too. */
 static bool has_no_readings(bridge *self, const char *name) {
     ctl_call *call = self->call;
-    bd_writer *request = ctl_request(call, "get");
-    bd_put_string(request, "name", name);
-    bd_put_end(request);
-    if (request->bytes.failed)
-        return bd_fail_memory(&call->error);
     bayesd_bytes reply;
-    while (!bayesd_request(call->client, request->bytes.data, request->bytes.size, &reply)) {
+    while (!bayesd_ask(call->client, "get", name, NULL, &reply)) {
         if (ctl_client_error_is(call, BD_UNKNOWN_NAME))
             return true;
         if (!outlast(self))
@@ -132,12 +128,17 @@ static void publish_summary(bridge *self, const bayesd_message *summary) {
         return;
     char topic[2 * BD_MAX_NAME + 2];
     snprintf(topic, sizeof topic, "%.*s/%.*s", BD_TEXT_ARGS(self->outlet), BD_TEXT_ARGS(name));
-    char *json = bayesd_to_json(summary->body);
-    int result = json ? mosquitto_publish(self->broker.session, NULL, topic, (int)strlen(json), json, 0, true)
-                      : MOSQ_ERR_NOMEM;
+    bd_buffer json = {0};
+    bd_document *body = &self->call->reply;
+    if (!bd_document_parse(body, summary->body.data, summary->body.size, &(bd_error){0}))
+        return;
+    bd_append_json(&json, &body->root);
+    int result = json.failed ? MOSQ_ERR_NOMEM
+                             : mosquitto_publish(self->broker.session, NULL, topic, (int)json.size, json.data,
+                                                 0, true);
     if (result == MOSQ_ERR_INVAL || result == MOSQ_ERR_NOMEM)
         warn_once(self, topic, "cannot publish to", mosquitto_strerror(result));
-    free(json);
+    bd_buffer_free(&json);
 }
 
 static bool tend_daemon(bridge *self) {

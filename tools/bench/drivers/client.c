@@ -53,7 +53,7 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < source.count; i++)
         prepare(&readings[i], source.frames[i], &document);
     bayesd_client *client = checked(bayesd_open(&(bayesd_options){.control = argv[1]}, NULL));
-    check(client, bayesd_request_json(client, "{\"op\": \"stats\"}", NULL));
+    check(client, bayesd_ask(client, "stats", NULL, NULL, NULL));
 
     double start_s = bd_steady_seconds(), end_s = start_s + strtod(argv[4], NULL);
     size_t next = 0;
