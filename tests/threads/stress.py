@@ -1,7 +1,9 @@
 """Keeps ingest, fits, commits, feeds, reloads and HTTP going at once: stress.py BAYESD SECONDS"""
 import itertools
 import json
+import os
 import random
+import shutil
 import signal
 import sys
 import tempfile
@@ -94,10 +96,18 @@ def keep_going(activity, daemon, seed, end):
         time.sleep(0 if activity is subscribe else 0.003)
 
 
+def give_up(daemon):
+    """The activities would wait for a dead daemon, and threads cannot be cancelled."""
+    print(daemon.failure("ended early"), flush=True)
+    shutil.rmtree(daemon.folder)
+    os._exit(1)
+
+
 def main(program, seconds, config):
     config.write_text("[template room/*]\nmodel = level\n")
     # ThreadSanitizer cannot lay out its memory under the widest address randomisation.
-    with Daemon("--workers", "2", "--config", config, program=program, wrapper=["setarch", "-R"]) as daemon:
+    wrapper = ["setarch", "-R", "env", f"LD_PRELOAD={program.with_name('handover.so')}"]
+    with Daemon("--workers", "2", "--config", config, program=program, wrapper=wrapper) as daemon:
         for name, spec in SPECS.items():
             daemon.ask("define", name=name, spec=spec)
         activities = [push, observe, query, query, churn, subscribe, browse, browse, reload_config]
@@ -107,8 +117,7 @@ def main(program, seconds, config):
                        for seed, activity in enumerate(activities)]
             while not all(future.done() for future in futures):
                 if daemon.process.poll() is not None:
-                    print(daemon.failure("ended early"), flush=True)
-                    break
+                    give_up(daemon)
                 time.sleep(0.1)
         for future in futures:
             future.result()

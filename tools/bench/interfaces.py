@@ -74,7 +74,7 @@ def mqtt(daemon: Daemon, workload: Workload, count: int, _seconds: float) -> flo
     port, config = daemon.enter_context(reserved_port()), daemon.folder / "mosquitto.conf"
     config.write_text(f"listener {port} 127.0.0.1\nallow_anonymous true\nmax_queued_messages 0\n"
                       "set_tcp_nodelay true\nlog_dest none\nuser root\n")
-    daemon.enter_context(running(["/usr/sbin/mosquitto", "-c", config]))
+    daemon.enter_context(running(["/usr/sbin/mosquitto", "-c", config], stderr=subprocess.DEVNULL))
     await_listener(port)
     command = [str(BUILD / "bayesctl"), "mqtt", "#", "--host", "127.0.0.1", "--port", str(port)]
     bridge = daemon.enter_context(running(command, env=daemon.environment, stderr=subprocess.PIPE))
