@@ -119,10 +119,16 @@ static bool run_and_judge(sampler *self, unsigned sweeps, bd_draws *draws, bd_mc
     return true;
 }
 
+/* Each run makes twice the moves of the last, so chains that are half way there get one run more. */
+static bool is_over_budget(const bd_mcmc *result, size_t count) {
+    bool nearly_mixed = !result->converged && result->ess >= MIN_ESS / 2;
+    return result->evaluations > BUDGET * count * (nearly_mixed ? 2 : 1);
+}
+
 /* More effort cannot help where there are too few draws to converge at all, or at a spike. */
 static bool is_final(const bd_mcmc *result, size_t count) {
     bool enough_draws = MIXES_WELL * (double)count >= MIN_ESS;
-    return result->divergences > 0 || result->evaluations > BUDGET * count ||
+    return result->divergences > 0 || is_over_budget(result, count) ||
            (result->ess >= MIXES_WELL * (double)count && (result->converged || !enough_draws));
 }
 

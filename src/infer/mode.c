@@ -98,7 +98,7 @@ bd_mode bd_find_mode(const bd_objective *objective, const double *start, const b
     for (int setbacks = 0;;) {
         bool eager = objective->has_hessian && setbacks == 0;
         bd_stop stop = bd_bfgs_run(&search, objective, eager ? WITHIN_A_STEP : TIGHT, MAX_EVALUATIONS);
-        if (stop == BD_STOP_BAD_START || stop == BD_STOP_CANCELLED)
+        if (stop == BD_STOP_BAD_START || stop == BD_STOP_LOST || stop == BD_STOP_CANCELLED)
             return irregular_mode(&search, dim, stop);
 
         bd_matrix hessian = {0};

@@ -149,6 +149,8 @@ bd_stop bd_bfgs_run(bd_bfgs *search, const bd_objective *objective, double toler
             return BD_STOP_CANCELLED;
         if (bd_bfgs_distance(search, objective->dim) < tolerance)
             return BD_STOP_CONVERGED;
+        if (objective->is_lost && objective->is_lost(objective->context, search->x))
+            return BD_STOP_LOST;
         if (search->evaluations >= max_evaluations)
             return BD_STOP_EXHAUSTED;
         if (take_step(search, objective))

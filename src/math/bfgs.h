@@ -9,6 +9,7 @@ typedef enum {
     BD_STOP_BAD_START, /* the start is outside the support */
     BD_STOP_STALLED,   /* no step lowers the cost, though it slopes: the edge of the support, or a spike */
     BD_STOP_EXHAUSTED, /* still falling when the evaluations ran out */
+    BD_STOP_LOST,      /* as the objective judges */
     BD_STOP_CANCELLED,
 } bd_stop;
 

@@ -5,13 +5,6 @@
 /* A pivot under this share of its diagonal entry is what rounding leaves of a singular matrix. */
 static const double SINGULAR = 1e-14;
 
-double bd_dot(size_t dim, const double *a, const double *b) {
-    double sum = 0;
-    for (size_t i = 0; i < dim; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
 double bd_largest(size_t dim, const double *x) {
     double largest = 0;
     for (size_t i = 0; i < dim; i++)
@@ -20,21 +13,11 @@ double bd_largest(size_t dim, const double *x) {
     return largest;
 }
 
-void bd_add_scaled(size_t dim, const double *x, double scale, const double *step, double *sum) {
-    for (size_t i = 0; i < dim; i++)
-        sum[i] = x[i] + scale * step[i];
-}
-
 bd_matrix bd_matrix_diagonal(size_t dim, double value) {
     bd_matrix matrix = {0};
     for (size_t i = 0; i < dim; i++)
         matrix.at[i][i] = value;
     return matrix;
-}
-
-void bd_matrix_apply(size_t dim, const bd_matrix *matrix, const double *x, double *product) {
-    for (size_t i = 0; i < dim; i++)
-        product[i] = bd_dot(dim, matrix->at[i], x);
 }
 
 double bd_matrix_quadratic(size_t dim, const bd_matrix *matrix, const double *x) {
@@ -47,11 +30,6 @@ double bd_matrix_quadratic(size_t dim, const bd_matrix *matrix, const double *x)
 void bd_matrix_add_scaled(size_t dim, bd_matrix *matrix, double scale, const bd_matrix *other) {
     for (size_t i = 0; i < dim; i++)
         bd_add_scaled(dim, matrix->at[i], scale, other->at[i], matrix->at[i]);
-}
-
-void bd_matrix_add_outer(size_t dim, bd_matrix *matrix, double scale, const double *a, const double *b) {
-    for (size_t i = 0; i < dim; i++)
-        bd_add_scaled(dim, matrix->at[i], scale * a[i], b, matrix->at[i]);
 }
 
 bd_matrix bd_matrix_product(size_t dim, const bd_matrix *a, const bd_matrix *b) {

@@ -15,6 +15,8 @@ typedef struct {
      * `has_hessian`; its lower triangle suffices. Samplers try points very far out. */
     double (*cost)(void *context, const double *x, double *gradient, bd_matrix *hessian);
     bool has_hessian;
+    /* Optional: whether a search that has come down to x is past any minimum, and may as well stop. */
+    bool (*is_lost)(const void *context, const double *x);
 
     /* Optional minibatches, of a few hundred samples each; 0 is none. The mean of batch_cost() over all
      * batches is cost(), and each of them is finite just where cost() is. `gradient` is never NULL. */

@@ -59,6 +59,10 @@ static double quantile(const double *u, double p) {
     return exp(u[1]) * bd_gamma_quantile(p, exp(u[0]));
 }
 
+static bd_moments moments(const double *u) {
+    return (bd_moments){exp(u[0] + u[1]), exp(u[0] / 2 + u[1])};
+}
+
 static const bd_family family = {
     .count = 2,
     .parameters = {{.label = "shape", .kind = BD_POSITIVE_SHAPE}, {.label = "scale", .kind = BD_SCALE}},
@@ -67,6 +71,7 @@ static const bd_family family = {
     .start = start,
     .cdf = cdf,
     .quantile = quantile,
+    .moments = moments,
 };
 
 const bd_model bd_model_gamma = BD_REFIT_MODEL("gamma", &family);

@@ -35,6 +35,16 @@ static double quantile(const double *u, double p) {
     return u[0] + exp(u[1]) * bd_unreduce(-log(-log(p)), u[2]);
 }
 
+/* Through the logs of gamma(1 - shape) and gamma(1 - 2 shape), which cancel too much at a shape of 0. */
+static bd_moments moments(const double *u) {
+    double shape = fabs(u[2]) < 1e-5 ? 1e-5 : u[2], scale = exp(u[1]);
+    if (shape >= 0.5)
+        return (bd_moments){NAN, NAN};
+    double first = bd_log_gamma(1 - shape), second = bd_log_gamma(1 - 2 * shape);
+    return (bd_moments){u[0] + scale * expm1(first) / shape,
+                        scale * exp(first) * sqrt(expm1(second - 2 * first)) / fabs(shape)};
+}
+
 static bd_status judge(const double *u) {
     return bd_judge_tail(u[2]);
 }
@@ -49,6 +59,7 @@ static const bd_family family = {
     .start = start,
     .cdf = cdf,
     .quantile = quantile,
+    .moments = moments,
     .restart_count = 3,
     .restarts = {0.8, 0, -0.5},
     .judge = judge,

@@ -31,6 +31,11 @@ static double quantile(const double *u, double p) {
     return exp(u[0]) * bd_unreduce(-log1p(-p), u[1]);
 }
 
+static bd_moments moments(const double *u) {
+    double mean = u[1] < 0.5 ? exp(u[0]) / (1 - u[1]) : NAN;
+    return (bd_moments){mean, mean / sqrt(1 - 2 * u[1])};
+}
+
 static bd_status judge(const double *u) {
     return bd_judge_tail(u[1]);
 }
@@ -43,6 +48,7 @@ static const bd_family family = {
     .start = start,
     .cdf = cdf,
     .quantile = quantile,
+    .moments = moments,
     .restart_count = 3,
     .restarts = {1, 0, -0.5},
     .judge = judge,

@@ -32,6 +32,11 @@ static double quantile(const double *u, double p) {
     return u[0] - exp(u[1]) * log(-log(p));
 }
 
+static bd_moments moments(const double *u) {
+    double scale = exp(u[1]);
+    return (bd_moments){u[0] + BD_EULER * scale, M_PI / sqrt(6) * scale};
+}
+
 static const bd_family family = {
     .count = 2,
     .parameters = {{.label = "loc", .kind = BD_LOCATION}, {.label = "scale", .kind = BD_SCALE}},
@@ -40,6 +45,7 @@ static const bd_family family = {
     .start = start,
     .cdf = cdf,
     .quantile = quantile,
+    .moments = moments,
 };
 
 const bd_model bd_model_gumbel = BD_REFIT_MODEL("gumbel", &family);

@@ -32,6 +32,11 @@ static double quantile(const double *u, double p) {
     return exp(u[0] + exp(u[1]) * bd_normal_quantile(p));
 }
 
+static bd_moments moments(const double *u) {
+    double log_variance = exp(2 * u[1]), mean = exp(u[0] + log_variance / 2);
+    return (bd_moments){mean, mean * sqrt(expm1(log_variance))};
+}
+
 static const bd_family family = {
     .count = 2,
     .parameters = {{.label = "median", .kind = BD_SCALE}, {.label = "log_sd", .kind = BD_POSITIVE_SHAPE}},
@@ -40,6 +45,7 @@ static const bd_family family = {
     .start = start,
     .cdf = cdf,
     .quantile = quantile,
+    .moments = moments,
 };
 
 const bd_model bd_model_lognormal = BD_REFIT_MODEL("lognormal", &family);

@@ -61,6 +61,11 @@ static double quantile(const double *u, double p) {
     return u[0] + exp(u[1]) * bd_student_quantile(p, exp(u[2]));
 }
 
+static bd_moments moments(const double *u) {
+    double df = exp(u[2]);
+    return df > 2 ? (bd_moments){u[0], exp(u[1]) * sqrt(df / (df - 2))} : (bd_moments){NAN, NAN};
+}
+
 static bd_status judge(const double *u) {
     return u[2] > log(1e5) ? BD_STATUS_NORMAL_LIMIT : BD_STATUS_OK;
 }
@@ -75,6 +80,7 @@ static const bd_family family = {
     .start = start,
     .cdf = cdf,
     .quantile = quantile,
+    .moments = moments,
     .restart_count = 2,
     .restarts = {-0.3, 4},
     .judge = judge,

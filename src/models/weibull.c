@@ -1,4 +1,5 @@
 /* The Weibull distribution: F = 1 - exp(-(x / scale)^shape). */
+#include "math/special.h"
 #include "models/refit/kernel.h"
 #include "models/refit/refit.h"
 
@@ -38,6 +39,14 @@ static double quantile(const double *u, double p) {
     return exp(u[1] + log(-log1p(-p)) * exp(-u[0]));
 }
 
+/* For a large shape the gamma functions cancel, and the sd is that of the Gumbel limit. */
+static bd_moments moments(const double *u) {
+    double power = exp(-u[0]), first = bd_log_gamma(1 + power), mean = exp(u[1] + first);
+    if (power < 1e-5)
+        return (bd_moments){mean, mean * power * M_PI / sqrt(6)};
+    return (bd_moments){mean, mean * sqrt(expm1(bd_log_gamma(1 + 2 * power) - 2 * first))};
+}
+
 static const bd_family family = {
     .count = 2,
     .parameters = {{.label = "shape", .kind = BD_POSITIVE_SHAPE}, {.label = "scale", .kind = BD_SCALE}},
@@ -46,6 +55,7 @@ static const bd_family family = {
     .start = start,
     .cdf = cdf,
     .quantile = quantile,
+    .moments = moments,
 };
 
 const bd_model bd_model_weibull = BD_REFIT_MODEL("weibull", &family);

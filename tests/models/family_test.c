@@ -71,6 +71,28 @@ Test(family, loss_cdf_and_quantile_are_one_distribution) {
     for_every_case(check_distribution);
 }
 
+/* By the trapezoidal rule over the quantile function, in the logit of p. */
+static void check_moments(const bd_family *family, const double *u) {
+    bd_moments moments = family->moments(u);
+    const double step = 0.05;
+    double first = 0, second = 0, farthest = 0;
+    for (int i = -600; i <= 600; i++) {
+        double p = 1 / (1 + exp(-step * i)), x = family->quantile(u, p);
+        first += step * p * (1 - p) * x;
+        second += step * p * (1 - p) * x * x;
+        farthest = p * (1 - p) * x * x;
+    }
+    cr_assert_eq(isnan(moments.sd) != 0, farthest > 1, "a variance exists just where its integral settles");
+    if (isnan(moments.sd))
+        return;
+    ASSERT_NEAR(moments.mean, first, 1e-4 * moments.sd);
+    ASSERT_NEAR(moments.sd, sqrt(second - first * first), 1e-4 * moments.sd);
+}
+
+Test(family, moments_are_those_of_the_distribution) {
+    for_every_case(check_moments);
+}
+
 Test(family, a_sample_outside_the_support_has_no_finite_loss) {
     const bd_family *gev = bd_model_gev.family, *gpd = bd_model_gpd.family;
     cr_assert(!isfinite(bd_family_loss_at(gev, (double[]){0, 0, -0.5}, 2.1, BD_VALUE).value));

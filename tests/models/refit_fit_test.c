@@ -285,7 +285,7 @@ Test(refit_fit, fits_take_few_passes) {
         }
     }
     model_rig rig = fitted(GEV, 20000, "mle", "\"keep\": 20000, \"return_periods\": [],");
-    cr_expect_leq(refit_number(&rig, "fit.evaluations"), 8);
+    cr_expect_leq(refit_number(&rig, "fit.evaluations"), 5);
     rig_close(&rig);
 }
 
@@ -326,7 +326,7 @@ Test(refit_fit, a_sample_beyond_the_support_calls_for_a_fit_at_once) {
     cr_assert_eq(rig.outcome.effects, BD_EFFECT_REFIT);
     refit_push(&rig, 0, 10);
     cr_assert(rig.outcome.effects & BD_EFFECT_REFIT_NOW);
-    cr_assert_gt(rig.outcome.z, 7);
+    cr_assert_gt(rig.outcome.score, 7);
     cr_assert_eq(refit_fit(&rig).status, BD_STATUS_OK);
     rig_close(&rig);
 }
@@ -346,6 +346,46 @@ Test(refit_fit, scores_are_standard_normal_where_the_model_is_true) {
         refit_feed(&rig, &refit_cases[c], &random, 2);
         cr_assert(isnan(rig.outcome.score) && !isnan(rig.outcome.z),
                   "a fit that is far behind judges nothing");
+        rig_close(&rig);
+    }
+}
+
+Test(refit_fit, z_counts_predictive_standard_deviations) {
+    model_rig rig = rig_open(&bd_model_gumbel, "{\"tail\": \"lower\", \"method\": \"mle\"}");
+    bd_random random = {1};
+    for (int i = 0; i < 2000; i++)
+        refit_push(&rig, 0, 50 - 3 * refit_simulate(GEV, &random));
+    cr_assert(isnan(rig.outcome.z), "nothing is predicted before a fit");
+    refit_view view = refit_fit(&rig);
+    refit_push(&rig, 0, 10);
+    double mean = view.mean[0] - 0.5772157 * view.mean[1], sd = 1.2825498 * view.mean[1];
+    ASSERT_NEAR(rig.outcome.z, (10 - mean) / sd, 0.01);
+    rig_close(&rig);
+
+    rig = fitted(&(refit_case){&bd_model_gev, "", {0, 0, 0.8}}, 500, "laplace", "");
+    refit_push(&rig, 0, 1);
+    cr_assert(isnan(rig.outcome.z) && !isnan(rig.outcome.score), "such a tail has no sd");
+    rig_close(&rig);
+}
+
+Test(refit_fit, a_search_that_runs_off_stops_early) {
+    const bd_model *models[] = {&bd_model_gev, &bd_model_student_t};
+    for (size_t m = 0; m < 2; m++) {
+        model_rig rig = rig_open(models[m], "{\"method\": \"mle\"}");
+        for (int i = 0; i < 200; i++) /* most at a sharp upper limit */
+            refit_push(&rig, 0, i % 4 ? 0 : -i);
+        assert_unknown(&rig, BD_STATUS_NO_OPTIMUM);
+        cr_expect_lt(refit_number(&rig, "fit.evaluations"), 700, "%s", models[m]->name);
+        rig_close(&rig);
+    }
+}
+
+Test(refit_fit, chains_give_a_posterior_despite_a_stray_reading) {
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        model_rig rig = rig_open(&bd_model_gev, "{\"method\": \"mcmc\"}");
+        refit_feed(&rig, GEV, &(bd_random){seed}, 200);
+        refit_push(&rig, 0, -9999);
+        cr_assert_eq(refit_fit(&rig).status, BD_STATUS_OK);
         rig_close(&rig);
     }
 }

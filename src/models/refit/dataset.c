@@ -5,7 +5,7 @@
 #include <float.h>
 #include <stdlib.h>
 
-enum { WIDEST_VECTOR = 8, FEW = 64 /* samples that a frame and a start are made from */ };
+enum { WIDEST_VECTOR = 8, FEW = 64 /* samples that a frame is made from */ };
 
 #define LOG_ROUNDING 1e-13 /* how much, relatively, folding through its log can alter a sample */
 
@@ -209,6 +209,28 @@ bd_statistics bd_statistics_of(const bd_point *points, size_t count, const bd_fa
                                 .log_sd = sqrt(logs.squares / (plain.total - 1))};
     add_l_moments(&statistics, points, count, plain.total);
     return statistics;
+}
+
+/* Bins stand in for sorting. They span about ten quartile gaps, and the outer two take all beyond. */
+bd_statistics bd_dataset_rough_statistics(const bd_dataset *data, const bd_family *family) {
+    enum { BINS = 128, BINS_IN_A_GAP = 12, BINS_UNDER_MEDIAN = 36 };
+    const bd_samples *samples = &data->samples;
+    if (samples->total <= FEW)
+        return data->statistics;
+    double median = data->statistics.median, per_unit = BINS_IN_A_GAP / data->statistics.quartile_gap;
+    bd_point bins[BINS] = {0}; /* x is a weighted sum, at first */
+    for (size_t i = 0; i < samples->count; i++) {
+        double place = (samples->x[i] - median) * per_unit + BINS_UNDER_MEDIAN;
+        place = place > 0 ? place : 0;
+        bd_point *bin = &bins[(int)(place < BINS - 1 ? place : BINS - 1)];
+        bin->x += samples->weight[i] * samples->x[i];
+        bin->weight += samples->weight[i];
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < BINS; i++)
+        if (bins[i].weight > 0)
+            bins[count++] = (bd_point){bins[i].x / bins[i].weight, bins[i].weight};
+    return bd_statistics_of(bins, count, family);
 }
 
 void bd_dataset_free(bd_dataset *data) {

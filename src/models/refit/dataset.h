@@ -9,6 +9,10 @@ typedef struct {
     double centre, spread;
 } bd_frame;
 
+static inline double bd_frame_standardise(const bd_frame *frame, double sample) {
+    return (sample - frame->centre) / frame->spread;
+}
+
 /* Start from {0}; release with bd_dataset_free(). */
 typedef struct {
     bd_samples samples; /* with weightless ones at the end, to fill the last vector */
@@ -31,6 +35,9 @@ static inline bool bd_dataset_is_exact(const bd_dataset *data) {
 
 /* All points that have weight, ascending; the caller frees them. NULL: out of memory. */
 bd_point *bd_dataset_sorted(const bd_dataset *data, size_t *count);
+
+/* Of all samples, near enough to start a search, for less than the cost of one pass. */
+bd_statistics bd_dataset_rough_statistics(const bd_dataset *data, const bd_family *family);
 
 /* Of ascending points. */
 bd_statistics bd_statistics_of(const bd_point *points, size_t count, const bd_family *family);

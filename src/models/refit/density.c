@@ -6,6 +6,11 @@
 
 enum { BATCH = 256 };
 
+#define EDGE_SHAPE                                                                                           \
+    (-0.999) /* the likelihood climbs ever more steeply from here to the support's end at -1                 \
+              */
+#define VANISHED_LOG_SCALE (-25) /* beside a location, whose rounding is then a visible part of the scale */
+
 /* A spread of the samples says nothing of a positive family's scale, so that one takes its own start. */
 static bd_belief empirical_belief(const bd_family *family, size_t i, const bd_statistics *all,
                                   const double *start) {
@@ -101,8 +106,8 @@ double bd_density_extremes_loss(const bd_density *density, const double *u) {
     return loss_of(density, u, &(bd_samples){x, weight, 2, 2}, BD_VALUE).value;
 }
 
-bd_samples bd_density_thin(const bd_density *density, size_t first, size_t stride, double *x,
-                           double *weight) {
+/* Fills `x` and `weight` with every `stride`-th exact sample from `first`, weighted to stand for all. */
+static bd_samples thin(const bd_density *density, size_t first, size_t stride, double *x, double *weight) {
     size_t count = 0;
     for (size_t i = first; i < density->data->exact; i += stride, count++) {
         x[count] = density->data->samples.x[i];
@@ -123,9 +128,22 @@ static double batch_cost(void *context, const double *u, size_t batch, double *g
         return INFINITY;
     double x[2 * BATCH], weight[2 * BATCH];
     bd_density part = *density;
-    part.samples = bd_density_thin(density, batch, batch_count(density), x, weight);
+    part.samples = thin(density, batch, batch_count(density), x, weight);
     density->work += (double)part.samples.count;
     return cost(&part, u, gradient, NULL);
+}
+
+static bool is_lost(const void *context, const double *u) {
+    const bd_density *density = context;
+    const bd_parameter *parameters = density->family->parameters;
+    for (size_t i = 0; i < density->dim; i++) {
+        if (parameters[i].kind == BD_REAL_SHAPE && u[i] < EDGE_SHAPE)
+            return true;
+        if (parameters[i].kind == BD_SCALE && parameters[0].kind == BD_LOCATION &&
+            density->prior[i].sd == 0 && u[i] < VANISHED_LOG_SCALE)
+            return true;
+    }
+    return false;
 }
 
 bd_objective bd_density_objective(bd_density *density) {
@@ -133,6 +151,7 @@ bd_objective bd_density_objective(bd_density *density) {
                           .context = density,
                           .cost = cost,
                           .has_hessian = true,
+                          .is_lost = is_lost,
                           .batches = batch_count(density),
                           .batch_cost = batch_cost,
                           .cancel = density->cancel};

@@ -29,8 +29,4 @@ double bd_density_prior_cost(const bd_density *density, const double *u);
 /* The loss of the least and the most sample: finite just where that of all samples is. */
 double bd_density_extremes_loss(const bd_density *density, const double *u);
 
-/* Fills `x` and `weight` with every `stride`-th exact sample from `first`, weighted to stand for all exact
- * ones, and returns them. The arrays need room for exact / stride + 1 entries. */
-bd_samples bd_density_thin(const bd_density *density, size_t first, size_t stride, double *x, double *weight);
-
 #endif

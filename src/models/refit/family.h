@@ -58,6 +58,11 @@ typedef struct {
     double log_mean, log_sd; /* of their logs; only under BD_SAMPLE_POSITIVE */
 } bd_statistics;
 
+/* Of a distribution. Where it has no finite variance, both are NaN. */
+typedef struct {
+    double mean, sd;
+} bd_moments;
+
 typedef struct {
     size_t count;
     bd_parameter parameters[BD_MAX_PARAMETERS];
@@ -69,6 +74,7 @@ typedef struct {
     void (*start)(const bd_statistics *statistics, double *u);
     double (*cdf)(const double *u, double x);
     double (*quantile)(const double *u, double p);
+    bd_moments (*moments)(const double *u);
 
     /* Optional: values of the last entry of u to start from as well, where there may be several optima. */
     size_t restart_count;

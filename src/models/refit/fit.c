@@ -15,7 +15,7 @@ enum {
     WEIGHTED_DRAWS = 1024,
     LEAST_EFFECTIVE = 100, /* weighted draws must be worth so many */
     CHAIN_DRAWS = 4000,
-    LONGER = 8, /* a second try takes so many times the draws */
+    LONGER = 8, /* a second try at weighting takes so many times the draws */
 };
 
 #define VAGUE_LOG_SD 0.2
@@ -128,27 +128,20 @@ static bd_verdict approximate(bd_fit *fit) {
     return is_skewed(fit) ? weigh_draws(fit, &gaussian) : BD_FIT_OK;
 }
 
-/* Then longer chains will do; otherwise they would only take longer to fail. */
-static bool nearly_mixed(const bd_mcmc *chains) {
-    return !chains->converged && chains->divergences == 0 && chains->ess * LONGER >= 400;
-}
-
 static bd_verdict run_chains(bd_fit *fit, bool regular) {
     const size_t unit = 2 * (size_t)BD_MCMC_CHAINS;
     bd_objective objective = bd_density_objective(&fit->density);
     size_t count =
         fit->wanted_draws > CHAIN_DRAWS ? (fit->wanted_draws + unit - 1) / unit * unit : CHAIN_DRAWS;
-    bd_mcmc chains = {0};
-    for (int tries = 0; tries == 0 || (tries == 1 && nearly_mixed(&chains)); tries++, count *= LONGER) {
-        if (!renew_draws(fit, count))
-            return BD_FIT_OUT_OF_MEMORY;
-        const bd_matrix *covariance = regular ? &fit->mode.covariance : NULL;
-        if (!bd_mcmc_sample(&objective, fit->mode.x, covariance, &fit->random, &fit->draws, &chains))
-            return BD_FIT_CHAINS_FAILED;
-        fit->posterior.facts.ess = chains.ess;
-        fit->posterior.facts.rhat = chains.rhat;
-        fit->posterior.facts.divergences = chains.divergences;
-    }
+    if (!renew_draws(fit, count))
+        return BD_FIT_OUT_OF_MEMORY;
+    const bd_matrix *covariance = regular ? &fit->mode.covariance : NULL;
+    bd_mcmc chains;
+    if (!bd_mcmc_sample(&objective, fit->mode.x, covariance, &fit->random, &fit->draws, &chains))
+        return BD_FIT_CHAINS_FAILED;
+    fit->posterior.facts.ess = chains.ess;
+    fit->posterior.facts.rhat = chains.rhat;
+    fit->posterior.facts.divergences = chains.divergences;
     if (!regular)
         bd_draws_moments(&fit->draws, fit->posterior.at, &fit->posterior.covariance);
     return chains.converged ? BD_FIT_OK : BD_FIT_CHAINS_FAILED;

@@ -74,6 +74,11 @@ static inline bool bd_posterior_is_known(const bd_posterior *posterior) {
     return posterior->verdict >= BD_FIT_OK;
 }
 
+/* Whether the samples since the fit outnumber those in it. */
+static inline bool bd_posterior_is_outgrown(const bd_posterior *posterior) {
+    return posterior->steps > (double)posterior->facts.samples;
+}
+
 /* How many of the parameters are free. */
 static inline size_t bd_posterior_dim(const bd_posterior *posterior, const bd_refit_options *options) {
     return options->family->count - (posterior->verdict == BD_FIT_NORMAL_LIMIT);
@@ -102,9 +107,6 @@ void bd_posterior_moments(const bd_posterior *posterior, const bd_refit_options 
 
 double bd_posterior_cdf(const bd_posterior *posterior, const bd_refit_options *options, size_t component,
                         double limit);
-
-/* Where a new sample falls in what is predicted for it, as a standard normal deviate; or NaN. */
-double bd_posterior_deviate(const bd_posterior *posterior, const bd_refit_options *options, double sample);
 
 /* False where one step cannot follow the change, so that a fit is needed soon. */
 bool bd_posterior_step(bd_posterior *posterior, const bd_refit_options *options, bd_change change);

@@ -8,7 +8,6 @@
 
 enum {
     MAX_CHANGES = 256, /* that finish() steps over; any beyond them wait for the next fit */
-    LEAST_TO_SCORE = 20,
 };
 
 const char *bd_refit_conflict(const void *old_options, const void *options, const void *state) {
@@ -62,19 +61,14 @@ void bd_refit_transfer(const void *options, void *state, bd_codec *codec) {
 /* A fit is urgent where a step cannot follow, and once the samples since outnumber those fitted. */
 static unsigned follow(bd_refit_state *self, const bd_refit_options *options, bd_change change) {
     bool followed = bd_posterior_step(&self->posterior, options, change);
-    bool outgrown = self->posterior.steps > (double)self->posterior.facts.samples;
-    return followed && !outgrown ? BD_EFFECT_REFIT : BD_EFFECT_REFIT | BD_EFFECT_REFIT_NOW;
+    return followed && !bd_posterior_is_outgrown(&self->posterior) ? BD_EFFECT_REFIT
+                                                                   : BD_EFFECT_REFIT | BD_EFFECT_REFIT_NOW;
 }
 
 static void remember(bd_refit_state *self, bd_change change) {
     const size_t width = BD_WIDTH(bd_change);
     if (self->changes.size < MAX_CHANGES * width && bd_queue_reserve(&self->changes, width))
         bd_queue_insert(&self->changes, self->changes.size, &change, width);
-}
-
-/* The self-checks are to judge the model, so they wait for a fit of enough samples that is not far behind. */
-static bool can_score(const bd_posterior *posterior) {
-    return posterior->facts.samples >= LEAST_TO_SCORE && posterior->steps <= (double)posterior->facts.samples;
 }
 
 bool bd_refit_observe(const void *options, void *state, const bd_reading *reading, bd_outcome *outcome,
@@ -86,9 +80,7 @@ bool bd_refit_observe(const void *options, void *state, const bd_reading *readin
     if (!intake.outdates)
         return true;
     self->outdated = true;
-    double z = bd_posterior_deviate(&self->posterior, options, intake.settled);
-    outcome->score = can_score(&self->posterior) ? z : NAN;
-    outcome->z = bd_record_settles_late(options) ? NAN : z;
+    bd_forecast_judge(&self->forecast, &self->posterior, options, intake.settled, outcome);
     unsigned effects = BD_EFFECT_REFIT;
     if (!isnan(intake.change.added) || !isnan(intake.change.removed)) {
         effects = follow(self, options, intake.change);
@@ -127,6 +119,7 @@ static unsigned finish(const void *options, void *state, void *finished) {
     bd_posterior old = self->posterior;
     self->posterior = fit->posterior;
     fit->posterior = old;
+    self->forecast = (bd_forecast){0};
     self->fitting = false;
     unsigned effects =
         self->outdated || self->posterior.verdict == BD_FIT_OUT_OF_MEMORY ? BD_EFFECT_REFIT : 0;

@@ -1,12 +1,9 @@
 #include "models/refit/search.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
-    RUGGED = 100,     /* up to so many samples there may be several optima, so every start is tried */
-    REHEARSAL = 4096, /* from so many, a thinned set is fitted first */
-    THINNING = 16,
+    RUGGED = 100, /* up to so many samples there may be several optima, so every start is tried */
     MAX_WIDENINGS = 400,
 };
 
@@ -66,7 +63,8 @@ static point match_quartiles(const bd_density *density, double shape) {
 /* Where the samples are too few or too alike for the family's own start, the prior's centre serves. */
 static point first_start(const bd_density *density) {
     point start = {{0}};
-    density->family->start(&density->data->statistics, start.u);
+    bd_statistics statistics = bd_dataset_rough_statistics(density->data, density->family);
+    density->family->start(&statistics, start.u);
     if (!isfinite(bd_largest(density->dim, start.u)) || density->data->least == density->data->most)
         for (size_t i = 0; i < density->dim; i++)
             start.u[i] = density->prior[i].mean;
@@ -100,10 +98,11 @@ static bd_search search_at_limit(bd_density *density, const double *start, const
                        .mode = mode};
 }
 
-static bool scale_shrank_freely(const bd_density *density, const double *travel) {
+/* A scale that came back from a wide start, but not to under the samples' spread, has not collapsed. */
+static bool scale_collapsed(const bd_density *density, const double *start, const double *u) {
     for (size_t i = 0; i < density->dim; i++)
         if (density->family->parameters[i].kind == BD_SCALE)
-            return density->prior[i].sd == 0 && travel[i] < 0;
+            return density->prior[i].sd == 0 && u[i] < fmin(start[i], 0);
     return false;
 }
 
@@ -124,34 +123,9 @@ static bd_search search_from(bd_density *density, point start, const bd_matrix *
     bd_add_scaled(density->dim, mode.x, -1, start.u, travel);
     bool ran_away =
         mode.stop != BD_STOP_BAD_START && (irregular || bd_largest(density->dim, travel) > FAR_OFF);
+    bool collapses = ran_away && !irregular && scale_collapsed(density, start.u, mode.x);
     memcpy(mode.x, start.u, sizeof mode.x);
-    return (bd_search){ran_away ? BD_STATUS_NO_OPTIMUM : BD_STATUS_UNCONVERGED, mode,
-                       ran_away && !irregular && scale_shrank_freely(density, travel)};
-}
-
-/* A fit to every sixteenth sample costs less than one pass over all, and saves several. */
-static bd_search rehearse(bd_density *density, point start) {
-    bd_search rough = {.status = BD_STATUS_UNCONVERGED};
-    size_t room = density->data->exact / THINNING + 1;
-    double *memory = malloc(2 * room * sizeof *memory);
-    if (memory) {
-        bd_density part = *density;
-        part.samples = bd_density_thin(density, 0, THINNING, memory, memory + room);
-        rough = search_from(&part, start, NULL);
-        density->work = part.work;
-    }
-    free(memory);
-    return rough;
-}
-
-static bd_search search_from_first_start(bd_density *density) {
-    point start = first_start(density);
-    if (density->data->exact >= REHEARSAL && bd_dataset_is_exact(density->data)) {
-        bd_search rough = rehearse(density, start);
-        if (rough.status == BD_STATUS_OK)
-            memcpy(start.u, rough.mode.x, sizeof start.u);
-    }
-    return search_from(density, start, NULL);
+    return (bd_search){ran_away ? BD_STATUS_NO_OPTIMUM : BD_STATUS_UNCONVERGED, mode, collapses};
 }
 
 static bd_search settle(bd_density *density, bd_search search) {
@@ -167,7 +141,7 @@ static bool is_better(const bd_search *search, const bd_search *best) {
 }
 
 bd_search bd_search_cold(bd_density *density) {
-    bd_search best = search_from_first_start(density);
+    bd_search best = search_from(density, first_start(density), NULL);
     bool rugged = density->samples.total <= RUGGED;
     for (size_t i = 0; i < density->family->restart_count && (rugged || !found(&best)); i++) {
         bd_search other = search_from(density, match_quartiles(density, density->family->restarts[i]), NULL);

@@ -2,11 +2,12 @@
 #ifndef BD_MODELS_REFIT_STATE_H
 #define BD_MODELS_REFIT_STATE_H
 
-#include "models/refit/posterior.h"
+#include "models/refit/forecast.h"
 
 typedef struct {
     bd_record record;
     bd_posterior posterior;
+    bd_forecast forecast;
 
     /* Not stored: what has happened since a fit began. */
     bool fitting, outdated;
