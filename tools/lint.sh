@@ -27,7 +27,7 @@ check() {
 tidy() {
     configure build-lint -DBAYESD_TESTS=ON &&
         printf '%s\0' "$@" | xargs -0 -n 4 -P "$(nproc)" clang-tidy -p build-lint --quiet \
-            --extra-arg=-fno-caret-diagnostics
+            --extra-arg-before=-fno-caret-diagnostics --extra-arg-before="-I$PWD/include"
 }
 
 # The page is checked as a whole: eslint, then tsc.
