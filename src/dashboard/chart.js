@@ -66,7 +66,7 @@ const tickLabels = (_plot, ticks) => ticks.map((tick) => (tick === null ? "" : p
 
 /** @type {uPlot.Axis.Space} pixels; the labels within a few hours, and those of years, are short */
 const timeTickSpace = (_plot, _axis, from, to) =>
-  to - from < 3 * 3600 || to - from > 10 * 365 * 86400 ? 75 : 110;
+  to - from < 3 * 3600 || to - from > 10 * 365 * 86400 ? 85 : 110;
 
 /** @type {uPlot.Axis.DynamicValues} */
 const timeLabels = (_plot, ticks, _axis, _space, step) => ticks.map((tick) => timeTick(tick, step));

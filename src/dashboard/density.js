@@ -16,7 +16,9 @@ export function density(draws) {
   const bandwidth = 1.06 * spread * sorted.length ** -0.2;
   if (!(bandwidth > 0)) return { x: [], y: [] };
 
-  const [low, high] = [quantile(TAIL), quantile(1 - TAIL)];
+  const margin = (quantile(0.975) - quantile(0.025)) / 2; // the most of a heavy tail that is shown
+  const low = Math.max(quantile(TAIL), quantile(0.025) - margin);
+  const high = Math.min(quantile(1 - TAIL), quantile(0.975) + margin);
   const x = Array.from({ length: POINTS }, (_, index) => low + ((high - low) * index) / (POINTS - 1));
   const scale = 1 / (sorted.length * bandwidth * Math.sqrt(2 * Math.PI));
   const y = x.map(

@@ -107,7 +107,7 @@ const TICK_FORMATS = [
   [3600, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" }],
   [60, { timeStyle: "short" }],
   [1, { timeStyle: "medium" }],
-  [0, { minute: "2-digit", second: "2-digit", fractionalSecondDigits: 3 }],
+  [0, { hour: "2-digit", hourCycle: "h23", minute: "2-digit", second: "2-digit", fractionalSecondDigits: 3 }],
 ];
 
 /**

@@ -10,7 +10,7 @@
 enum {
     MOST_CONNECTIONS = 400, /* each takes two file descriptors, of a usual 1,024 */
     IDLE_TIMEOUT_S = 30,
-    CONNECTION_BYTES = 256 << 10,
+    CONNECTION_BYTES = 128 << 10, /* libmicrohttpd zeroes these for every request */
     STACK_BYTES = 1 << 20,
     NICENESS = 10,
 };

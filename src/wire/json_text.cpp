@@ -23,12 +23,13 @@ constexpr size_t SATURATED_COUNT = 0xffffff;
 
 bool pack_container(bd_buffer *out, dom::element value, size_t depth, bd_error *error);
 
-inline void pack_string(bd_buffer *out, std::string_view text) {
+[[gnu::always_inline]] inline void pack_string(bd_buffer *out, std::string_view text) {
     bd_pack_text(out, bd_text{text.data(), text.size()});
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most BD_MAX_NESTING deep
-inline bool pack_value(bd_buffer *out, dom::element value, size_t depth, bd_error *error) {
+[[gnu::always_inline]] inline bool pack_value(bd_buffer *out, dom::element value, size_t depth,
+                                              bd_error *error) {
     switch (value.type()) {
     case dom::element_type::ARRAY:
     case dom::element_type::OBJECT:

@@ -83,7 +83,7 @@ Test(access, each_role_may_do_what_it_includes_and_no_more) {
 /* NULL: the flags must pass. */
 static void expect_check(const char *const *flags, const char *complaint) {
     run_result result = run_program(
-        NULL, join_words(ARGS(BAYESD, "--check-config", "--config", scratch_file("empty.ini", "")), flags));
+        NULL, join_words(ARGS((BAYESD), "--check-config", "--config", scratch_file("empty.ini", "")), flags));
     cr_expect(complaint ? result.status != 0 && strstr(result.err, complaint) : result.status == 0, "%s",
               result.err);
     cr_expect_null(strstr(result.err, "secret"));

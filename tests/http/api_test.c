@@ -84,8 +84,7 @@ Test(api, stalled_clients_hold_up_neither_others_nor_a_stop) {
     static const char *const unfinished[] = {
         "",
         "GET /hea",
-        "POST /api HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: "
-        "99\r\n\r\n{",
+        "POST /api HTTP/1.1\r\nContent-Type: application/json\r\nContent-Length: 99\r\n\r\n{",
         "GET /metrics HTTP/1.1\r\nHost: localhost\r\n\r\n",
         "GET /api/stream HTTP/1.1\r\nHost: localhost\r\n\r\n",
     };
