@@ -11,12 +11,13 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_definitions(_GNU_SOURCE BAYESD_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wstrict-prototypes
-                    -fopenmp-simd -fno-math-errno)
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -fopenmp-simd -fno-math-errno
+                    "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wstrict-prototypes>")
 if(BAYESD_WERROR)
     add_compile_options(-Werror)
 endif()

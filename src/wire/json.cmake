@@ -4,8 +4,3 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(SIMDJSON REQUIRED IMPORTED_TARGET simdjson)
 add_library(bd_json STATIC src/wire/json.c src/wire/json_text.cpp src/wire/settings.c)
 target_link_libraries(bd_json PUBLIC bd_wire PkgConfig::JANSSON PRIVATE PkgConfig::SIMDJSON)
-
-get_target_property(json_options bd_json COMPILE_OPTIONS)
-list(TRANSFORM json_options REPLACE "^-W(strict-prototypes|pedantic)$" "$<$<COMPILE_LANGUAGE:C>:\\0>")
-set_target_properties(bd_json PROPERTIES COMPILE_OPTIONS "${json_options}" CXX_STANDARD 17
-                      POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)

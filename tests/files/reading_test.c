@@ -124,6 +124,20 @@ Test(reading, a_convention_yields_to_the_file_and_is_never_silent) {
         365 * 86400);
 }
 
+Test(reading, a_comma_in_a_time_or_an_option_is_not_guessed) {
+    const char *stopwatch = "time;flow\n1,100;1\n1,200;2\n";
+    expect_failure(stopwatch, NULL, ARGS("line 2", "1,100", "--decimal"));
+    cr_expect_eq(number_at(summary_of(stopwatch, ARGS("--decimal", "comma")), "time"), 1.2);
+    cr_expect_eq(number_at(summary_of("time;flow\n1,100;0,5\n1,200;2\n", NULL), "time"), 1.2);
+    cr_expect_eq(number_at(summary_of("time,flow\n1.100,1\n1.200,2\n", NULL), "time"), 1.2);
+    expect_failure("date,flow\n" ROWS, ARGS("--sd", "0,5"), ARGS("--sd", "0,5", "decimal point"));
+    expect_failure("date,flow\n" ROWS, ARGS("--missing", "-999,-9999"), ARGS("repeat the option"));
+    expect_failure("date,\260C\n" ROWS, NULL, ARGS("not UTF-8", "iconv"));
+    run_result push = run_program(NULL, ARGS(BAYESCTL, "push", "a", "1", "--time", "20240102", "--control",
+                                             text_of("ipc://%s", scratch_path("none"))));
+    cr_expect(push.status == 2 && strstr(push.err, "2024-01-02"), "%s", push.err);
+}
+
 Test(reading, unix_seconds_that_spell_a_date_are_not_taken_for_one) {
     const char *mostly = with_times("time", "1801011200", "1801011300", "1801011360");
     run_result run = fit(mostly, ARGS("--json")); /* as seconds, they lie ahead until 2027 */

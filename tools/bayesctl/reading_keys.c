@@ -151,8 +151,20 @@ bool ctl_reading_from_json(ctl_reading *target, json_t *object, bd_error *error)
     return json_object_get(object, "value") || bd_fail(error, BD_BAD_READING, "there is no value");
 }
 
+/* As Unix seconds, 20240517 lies in 1970. */
+static bool is_date_in_digits(const char *text) {
+    double ignored = 0;
+    return text && strlen(text) == strlen("YYYYMMDD") && strspn(text, "0123456789") == strlen(text) &&
+           (strncmp(text, "19", 2) == 0 || strncmp(text, "20", 2) == 0) &&
+           time_parse(&(time_format){0}, bd_text_of(text), &ignored) == TIME_READ;
+}
+
 bool ctl_reading_from_options(ctl_reading *target, ctl_call *call) {
     bd_error error = {0};
+    const char *time = ctl_value(call, "time");
+    if (is_date_in_digits(time))
+        return ctl_misuse(call, "--time %s may be a date or Unix seconds; write %.4s-%.2s-%.2s or %s.0", time,
+                          time, time + 4, time + 6, time);
     for (size_t i = 0; i <= CTL_NUMBER_KEYS; i++) {
         const char *key = i < CTL_NUMBER_KEYS ? number_keys[i].name : "x";
         if (ctl_flag(call, key) && !set_key(target, bd_text_of(key), ctl_value(call, key), &error))

@@ -4,7 +4,7 @@
 declare -A PACKAGES=(
     [build]="build-essential cmake ninja-build pkg-config libzmq3-dev libmsgpack-dev libunistring-dev
              r-mathlib libmicrohttpd-dev libjansson-dev libinih-dev libsodium-dev
-             help2man libmosquitto-dev libsqlite3-dev libxxhash-dev libsimdjson-dev"
+             help2man libmosquitto-dev libsqlite3-dev libxxhash-dev libsimdjson-dev libfast-float-dev"
     [python]="python3 python3-zmq python3-msgpack"
     [criterion]="libcriterion-dev"
     [test]="tzdata curl jq sqlite3 mosquitto mosquitto-clients openssl prometheus procps man-db"

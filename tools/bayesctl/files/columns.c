@@ -55,6 +55,10 @@ static bool assign_option(const planner *p, column_role role, const char *given)
     size_t column = 0;
     if (table_find(p->table, bd_text_of(given), &column) > 0 && strchr(p->table->titles[column], ','))
         return assign_one(p, role, bd_text_of(given));
+    if (role < ROLE_X && strchr(given, ','))
+        return bd_fail(p->error, BD_BAD_REQUEST,
+                       "--%s takes one column, or a number with a decimal point and no comma, not \"%s\"",
+                       role_options[role], given);
     for (const char *at = given;; at++) {
         size_t size = strcspn(at, ",");
         if (!assign_one(p, role, without_padding((bd_text){at, size})))

@@ -166,6 +166,8 @@ static bool report(file_fit *fit, const file_reader *reader) {
     tally_warn(&reader->tally, source->options.path);
     if (!fit->call->json) {
         plan_print(&source->plan, &source->table);
+        if (!plan_has(&source->plan, ROLE_TIME))
+            puts("With no times, the rows are taken one second apart, from the start of 1970.");
         tally_print(&reader->tally);
     }
     if (reader->tally.accepted == 0)

@@ -19,4 +19,7 @@ bool number_parse(bd_text text, char decimal_mark, double *number);
 /* Whether it is a number under either mark; under the point, where it is one under both. */
 bool number_parse_any(bd_text text, double *number);
 
+/* Whether the two marks make two numbers of it, as of 1,234. */
+bool number_is_ambiguous(bd_text text);
+
 #endif

@@ -60,12 +60,17 @@ static cell_outcome read_word(const file_source *source, size_t column, bd_text 
     return CELL_BAD;
 }
 
-/* Whole numbers need no decimal mark, so it is settled only once a cell has one. */
-static char decimal_mark_for(file_reader *reader, bd_text cell) {
+static bool settle_mark(file_reader *reader) {
     file_source *source = reader->source;
     char *mark = &source->options.decimal_mark;
+    return *mark || settle_decimal_mark(&source->table, &source->plan, mark, &reader->failure);
+}
+
+/* Whole numbers need no decimal mark, so it is settled only once a cell has one. */
+static char decimal_mark_for(file_reader *reader, bd_text cell) {
+    const char *mark = &reader->source->options.decimal_mark;
     if (!*mark && (memchr(cell.data, '.', cell.size) || memchr(cell.data, ',', cell.size)))
-        settle_decimal_mark(&source->table, &source->plan, mark, &reader->failure);
+        settle_mark(reader);
     return (char)(*mark ? *mark : '.');
 }
 
@@ -90,11 +95,16 @@ static bool read_time(file_reader *reader) {
         reader->time.order = source->options.time.order;
         outcome = time_parse(&reader->time, text, &reader->reading.time_s);
     }
+    if (outcome == TIME_NEEDS_MARK && settle_mark(reader)) {
+        reader->time.decimal_mark = source->options.decimal_mark;
+        outcome = time_parse(&reader->time, text, &reader->reading.time_s);
+    }
     if (outcome == TIME_READ)
         return true;
     if (text.size == 0)
         return bd_fail(&reader->row_fault, BD_BAD_READING, "the time is empty");
-    return bd_fail(&reader->row_fault, BD_BAD_READING, "\"%.*s\" is not a time; see --time", QUOTED(text));
+    return bd_fail(&reader->row_fault, BD_BAD_READING,
+                   "\"%.*s\" is not a time; see --time, which may be none, and --date-order", QUOTED(text));
 }
 
 static cell_outcome worse(cell_outcome a, cell_outcome b) {

@@ -43,7 +43,8 @@ typedef struct {
     char mark;
     size_t rows;
     uint64_t whole, pointed; /* sets of columns, modulo 64, that have a cell like 766, or like 1.234 */
-    bool commas;             /* some cell hints that decimals follow a comma */
+    bool time_in_doubt;
+    bool commas; /* some cell hints that decimals follow a comma */
     doubt first;
 } mark_search;
 
@@ -80,6 +81,14 @@ static bool weigh_numbers(void *context, const table_cursor *cursor) {
         const role_columns *columns = &search->plan->roles[role];
         for (size_t i = 0; role != ROLE_TIME && role != ROLE_NAME && i < columns->count && !search->mark; i++)
             weigh_number(search, &cursor->row, columns->list[i].index);
+    }
+    /* A time's own mark says little of the other columns, so it counts only where it is in doubt itself. */
+    const role_columns *time = &search->plan->roles[ROLE_TIME];
+    if (time->count == 1) {
+        bd_text cell = row_cell(&cursor->row, time->list[0].index);
+        search->time_in_doubt |= number_is_ambiguous(cell);
+        if (search->time_in_doubt && !search->mark)
+            weigh_number(search, &cursor->row, time->list[0].index);
     }
     bool sampled = search->rows++ < SAMPLE_ROWS;
     for (size_t i = 0; sampled && i < cursor->row.count; i++)
@@ -218,7 +227,7 @@ static bool weigh_time(void *context, const table_cursor *cursor) {
     double number = 0;
     if (number_parse_any(text, &number)) {
         search->numbers++;
-        search->suits[likely_unit(text, number)]++;
+        search->suits[number_is_ambiguous(text) ? UNIT_SECONDS : likely_unit(text, number)]++;
         note_doubt(&search->first, &cursor->row, text);
     } else {
         search->spelled += time_is_spelled(text);

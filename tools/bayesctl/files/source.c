@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <uninorm.h>
+#include <unistr.h>
 
 static bd_text file_stem(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -28,6 +29,15 @@ static bd_text choose_only_name(const file_source *source) {
 
 static bool check_names(file_source *source, bd_error *error) {
     const role_columns *values = &source->plan.roles[ROLE_VALUE];
+    bool titles_name = values->count > 1 || !(source->options.name || plan_has(&source->plan, ROLE_NAME));
+    for (size_t i = 0; titles_name && i < values->count; i++) {
+        bd_text label = values->list[i].label;
+        if (u8_check((const uint8_t *)label.data, label.size))
+            return bd_fail(error, BD_BAD_REQUEST,
+                           "the title \"%.*s\" is not UTF-8; save the file as CSV UTF-8, or pipe it through "
+                           "iconv -f WINDOWS-1252 -t UTF-8",
+                           BD_TEXT_ARGS(label));
+    }
     if (values->count == 1 && !plan_has(&source->plan, ROLE_NAME)) {
         source->only_name = choose_only_name(source);
         return bd_check_name(source->only_name, BD_BAD_REQUEST, error);
@@ -66,9 +76,16 @@ bool source_open(file_source *source, ctl_call *call) {
     bd_error *error = &call->error;
     if (!file_options_read(options, call))
         return false;
-    for (const char *const *word = options->missing; *word; word++)
-        source->missing_number_count +=
-            number_parse_any(bd_text_of(*word), &source->missing_numbers[source->missing_number_count]);
+    for (const char *const *word = options->missing; *word; word++) {
+        bd_text text = bd_text_of(*word);
+        bool numeric = number_parse_any(text, &source->missing_numbers[source->missing_number_count]);
+        if (strchr(*word, ',') && (!numeric || number_is_ambiguous(text)))
+            return ctl_misuse(call,
+                              "--missing %s is unclear: repeat the option for several values, and write "
+                              "a number with a decimal point and no comma",
+                              *word);
+        source->missing_number_count += numeric;
+    }
     if (!open_table(source, error) || !plan_columns(&source->plan, &source->table, options, error) ||
         !check_names(source, error) ||
         !settle_time_unit(&source->table, &source->plan, &options->time, error))

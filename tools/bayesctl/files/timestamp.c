@@ -271,9 +271,12 @@ static bool from_number(time_format *format, double number, double *unix_s) {
 
 time_outcome time_parse(time_format *format, bd_text text, double *unix_s) {
     double number = 0;
-    if (format->unit != UNIT_UNKNOWN && format->unit != UNIT_DIGITS && number_parse_any(text, &number))
-        return from_number(format, number, unix_s) ? TIME_READ : TIME_UNREADABLE;
-    return parse_spelled(format, text, unix_s);
+    if (format->unit == UNIT_UNKNOWN || format->unit == UNIT_DIGITS || !number_parse_any(text, &number))
+        return parse_spelled(format, text, unix_s);
+    if (number_is_ambiguous(text) &&
+        !(format->decimal_mark && number_parse(text, format->decimal_mark, &number)))
+        return TIME_NEEDS_MARK;
+    return from_number(format, number, unix_s) ? TIME_READ : TIME_UNREADABLE;
 }
 
 bool time_is_spelled(bd_text text) {

@@ -23,8 +23,9 @@ typedef enum {
 typedef struct {
     date_order order;
     time_unit unit;
-    time_zone zone; /* for times that name none */
-    int this_year;  /* a two-digit year is the latest that is not after it */
+    char decimal_mark; /* for a number such as 1,500; '\0' while it is unknown */
+    time_zone zone;    /* for times that name none */
+    int this_year;     /* a two-digit year is the latest that is not after it */
     struct {
         char text[16];
         size_t size;
@@ -32,7 +33,7 @@ typedef struct {
     } last_date; /* most rows repeat the date before */
 } time_format;
 
-typedef enum { TIME_UNREADABLE, TIME_READ, TIME_NEEDS_ORDER } time_outcome;
+typedef enum { TIME_UNREADABLE, TIME_READ, TIME_NEEDS_ORDER, TIME_NEEDS_MARK } time_outcome;
 
 time_outcome time_parse(time_format *format, bd_text text, double *unix_s);
 
