@@ -82,8 +82,10 @@ static inline bool record(const bd_level_options *options, bd_level *level, cons
     bd_entry entry = {reading->time_s, reading->value, var > 0 ? 1 / var : 1, 0};
     uint16_t capacity = level->record.capacity;
     /* A robust fit has to see each reading on its own. */
+    if (options->robust && options->learns_drift)
+        bd_level_record_thin(&level->record);
     bool merged = !options->robust && bd_level_record_merge(&level->record, entry, var == 0);
-    if (!merged && !bd_level_record_append(&level->record, entry))
+    if (!merged && !bd_level_record_add(&level->record, entry))
         return false;
     if (++level->fresh * REFIT_SHARE >= level->record.count || !level->fitted) {
         level->fresh = 0;
@@ -123,6 +125,14 @@ static inline void track(const bd_level_options *options, bd_level *level, bd_si
         note_verdict(level, verdict, before, outcome);
 }
 
+/* With no variances to filter by, the newest value stands in, and nothing is claimed of its error. */
+static void await_fit(bd_level *level, bd_outcome *outcome) {
+    const bd_entry *newest = bd_level_record_at(&level->record, level->record.count - 1U);
+    if (level->filter.clock_s == BD_NEVER)
+        outcome->effects |= BD_EFFECT_STATUS; /* a prior was ok until now */
+    level->filter = bd_filter_from((bd_sighting){newest->time_s, newest->value, INFINITY});
+}
+
 static bool observe(const void *parsed, void *state, const bd_reading *reading, bd_outcome *outcome,
                     bd_error *error) {
     const bd_level_options *options = parsed;
@@ -134,15 +144,11 @@ static bool observe(const void *parsed, void *state, const bd_reading *reading, 
     if (learns && !record(options, level, reading, var, outcome))
         return bd_fail_memory(error);
     level->kind = bd_noise_kind_of(var);
-    if (!learns || level->fitted) {
-        track(options, level,
-              (bd_sighting){reading->time_s, reading->value, var > 0 ? var : level->learned.noise}, outcome);
-    } else if (reading->time_s >= level->filter.clock_s) {
-        bd_entry *newest = bd_level_record_at(&level->record, level->record.count - 1U);
-        if (level->filter.clock_s == BD_NEVER)
-            outcome->effects |= BD_EFFECT_STATUS; /* a prior was ok until now */
-        level->filter = bd_filter_from((bd_sighting){newest->time_s, newest->value, INFINITY});
-    }
+    bd_sighting seen = {reading->time_s, reading->value, var > 0 ? var : level->learned.noise};
+    if (!learns || level->fitted)
+        track(options, level, seen, outcome);
+    else
+        await_fit(level, outcome);
     return true;
 }
 
@@ -151,11 +157,12 @@ static bd_status status(const void *options, const void *state, const char **mes
     if (isfinite(level->filter.var))
         return BD_STATUS_OK;
     bool waits_for_fit = level->kind != BD_NOISE_UNSETTLED && bd_level_learns(options, level->kind);
-    return bd_warming_if(waits_for_fit
-                             ? "learning the noise and the drift takes six readings with some spread, at "
-                               "three different times; or give noise_var and drift"
-                             : BD_NO_READINGS,
-                         message);
+    return bd_warming_if(
+        waits_for_fit
+            ? "learning the noise and the drift takes six readings with some spread, at "
+              "three different times (a batch without times has only one); or give noise_var and drift"
+            : BD_NO_READINGS,
+        message);
 }
 
 static inline bd_belief posterior(const bd_level_options *options, const bd_level *level, double time_s) {

@@ -166,6 +166,59 @@ Test(level, batches_of_one_time_still_give_the_drift) {
     rig_close(&rig);
 }
 
+Test(level, robust_learns_from_batches_longer_than_its_record) {
+    bd_random random = {11};
+    model_rig rig = closed_open(&bd_model_level, "{'robust': true}");
+    for (int batch = 0; batch < 10; batch++)
+        for (int i = 0; i < 600; i++)
+            closed_take_value(&rig, batch, i == 590 ? 1e6 : batch + bd_random_normal(&random), 0);
+    rig_refit(&rig);
+    cr_assert_eq(closed_now(&rig).status, BD_STATUS_OK);
+    ASSERT_CLOSE(closed_reported(&rig, "noise_var"), 1, 0.25);
+    ASSERT_CLOSE(closed_now(&rig).mean[0], 9, 0.05);
+    rig_close(&rig);
+}
+
+Test(level, a_refit_gives_the_same_answer_for_readings_in_any_order) {
+    enum { COUNT = 1500 };
+    bd_random random = {12};
+    double values[COUNT], truth = 0;
+    for (int i = 0; i < COUNT; i++) {
+        truth += 0.3 * bd_random_normal(&random);
+        values[i] = truth + bd_random_normal(&random);
+    }
+    const int strides[] = {1, COUNT - 1, 7}; /* forwards, backwards and scattered */
+    closed_summary summaries[3];
+    for (int order = 0; order < 3; order++) {
+        model_rig rig = closed_open(&bd_model_level, "{}");
+        for (int i = 0; i < COUNT; i++) {
+            int second = i * strides[order] % COUNT;
+            closed_take_value(&rig, second, values[second], 0);
+        }
+        rig_refit(&rig);
+        summaries[order] = closed_at(&rig, COUNT);
+        cr_assert_eq(summaries[order].mean[0], summaries[0].mean[0]);
+        cr_assert_eq(summaries[order].var[0], summaries[0].var[0]);
+        rig_close(&rig);
+    }
+}
+
+Test(level, a_long_outage_does_not_bias_the_variances) {
+    for (int walks_on = 0; walks_on < 2; walks_on++) {
+        const double outage_s = 1e8;
+        walk sensor = {{13}, 0.1, 1, 0, 0};
+        model_rig rig = closed_open(&bd_model_level, "{}");
+        feed(&rig, &sensor, 250, NULL);
+        sensor.time_s += outage_s;
+        sensor.truth += walks_on * sqrt(sensor.drift * outage_s);
+        feed(&rig, &sensor, 250, NULL);
+        rig_refit(&rig);
+        ASSERT_CLOSE(closed_reported(&rig, "noise_var"), 1, 0.25);
+        ASSERT_CLOSE(closed_reported(&rig, "drift"), 0.1, 0.6);
+        rig_close(&rig);
+    }
+}
+
 Test(level, a_stuck_sensor_needs_its_resolution) {
     walk sensor = {{8}, 0, 0, 0, 20.5};
     model_rig rig = closed_open(&bd_model_level, "{}");

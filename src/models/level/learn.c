@@ -9,13 +9,15 @@
 
 #include <stdlib.h>
 
-enum { MOST_EVALUATIONS = 60, CLEANING_ROUNDS = 4, START_POINTS = 7 };
+enum { MOST_EVALUATIONS = 60, CLEANING_ROUNDS = 4 };
 
 #define TOLERANCE 0.01       /* standard deviations */
 #define DIFFERENCE_STEP 1e-3 /* in the log of a variance */
 #define CURVATURE_STEP 0.25  /* likewise */
 #define MOST_LOG_VAR 2.0     /* past this the curvature says little */
 #define DRIFT_BARRIER 16.0   /* see barrier() */
+#define SCAN_STEP 2.0        /* in the log of the drift */
+#define SCAN_DEPTH 6         /* steps under the start */
 #define MEDIAN_CHI_SQUARE 0.4549
 
 /* The entries that count, and their scales. */
@@ -23,9 +25,10 @@ typedef struct {
     const bd_level_fit *fit;
     size_t count;
     bd_entry entries[BD_LEVEL_RECORD];
-    bool restarts[BD_LEVEL_RECORD]; /* the level stepped just before this entry */
-    double repeats, squares;        /* within entries, for learned noise */
-    double gap_s, weight;           /* typical of an entry */
+    bool restarts[BD_LEVEL_RECORD];  /* the level stepped just before this entry */
+    double repeats, squares;         /* within entries, for learned noise */
+    double weight;                   /* the median entry's */
+    double mean_gap_s, median_gap_s; /* far apart after an outage */
     bd_variances start;
     unsigned evaluations;
 } problem;
@@ -51,15 +54,15 @@ static double minus_log_likelihood(const problem *task, bd_variances variances) 
     return sum / 2;
 }
 
-/* With n entries, the walk of one gap can be told from nothing down to about 1/n^2 of the noise, and the
- * noise down to about 1/sqrt(n) of that walk. */
+/* With n entries, the walk of the mean gap can be told from nothing down to about 1/n^2 of the noise, and the
+ * noise down to about 1/sqrt(n) of the walk of the median gap. */
 static double barrier(const problem *task, bd_variances variances) {
-    double ratio = variances.drift * task->gap_s / (variances.noise / task->weight);
+    double ratio_per_s = variances.drift / (variances.noise / task->weight);
     double entries = (double)task->count, height = 0;
     if (task->fit->learns_drift)
-        height += DRIFT_BARRIER / (entries * entries * ratio);
-    if (task->fit->learns_noise && task->repeats < entries)
-        height += ratio / sqrt(entries) / 2;
+        height += DRIFT_BARRIER / (entries * entries * ratio_per_s * task->mean_gap_s);
+    if (task->fit->learns_noise && task->repeats < entries && task->median_gap_s > 0)
+        height += ratio_per_s * task->median_gap_s / sqrt(entries) / 2;
     return height;
 }
 
@@ -132,18 +135,19 @@ static double jump_var(const problem *task, bool resistant) {
 }
 
 static void measure_entries(problem *task) {
-    double weights[BD_LEVEL_RECORD], earliest_s = INFINITY, latest_s = -INFINITY;
+    double weights[BD_LEVEL_RECORD], gaps_s[BD_LEVEL_RECORD];
     task->repeats = task->squares = 0;
     for (size_t i = 0; i < task->count; i++) {
         const bd_entry *entry = &task->entries[i];
         weights[i] = entry->weight;
-        earliest_s = bd_lesser(entry->time_s, earliest_s);
-        latest_s = bd_greater(entry->time_s, latest_s);
+        gaps_s[i] = i > 0 ? entry->time_s - entry[-1].time_s : 0;
         task->repeats += task->fit->learns_noise ? entry->weight - 1 : 0;
         task->squares += entry->squares;
     }
     task->weight = median(weights, task->count);
-    task->gap_s = (latest_s - earliest_s) / bd_greater((double)task->count - 1, 1);
+    task->median_gap_s = median(gaps_s, task->count);
+    double span_s = task->entries[task->count - 1].time_s - task->entries[0].time_s;
+    task->mean_gap_s = span_s / bd_greater((double)task->count - 1, 1);
 }
 
 /* Sets the scales and a rough start. False where the entries cannot give the variances. */
@@ -153,7 +157,7 @@ static bool prepare(problem *task, bool resistant) {
         return false;
     measure_entries(task);
     if ((double)task->count + task->repeats < BD_LEVEL_LEAST_READINGS ||
-        (fit->learns_drift && (task->count < 3 || task->gap_s == 0)))
+        (fit->learns_drift && (task->count < 3 || task->mean_gap_s <= 0)))
         return false;
     double jump = jump_var(task, resistant);
     task->start = fit->variances;
@@ -165,16 +169,18 @@ static bool prepare(problem *task, bool resistant) {
             return false;
     }
     if (fit->learns_drift)
-        task->start.drift = bd_greater(jump, task->start.noise / task->weight) / task->gap_s;
+        task->start.drift = bd_greater(jump, task->start.noise / task->weight) / task->mean_gap_s;
     task->start = variances_at(task, (double[2]){0});
     return true;
 }
 
-/* The cost can have a second dip, so the search starts from the best of a coarse scan of the drift. */
+/* The cost can have a second dip, so the search starts from the best of a coarse scan of the drift. That
+ * reaches up to the drift that would put all of a jump into the median gap. */
 static void scan_drift(problem *task, double *x) {
     double best = INFINITY, *log_drift = &x[unknowns(task) - 1], chosen = 0;
-    for (int i = 0; i < START_POINTS; i++) {
-        *log_drift = -2.0 * i;
+    double unevenness = task->median_gap_s > 0 ? clamp(task->mean_gap_s / task->median_gap_s, 1, 1e15) : 1;
+    for (int step = (int)(log(unevenness) / SCAN_STEP); step >= -SCAN_DEPTH; step--) {
+        *log_drift = SCAN_STEP * step;
         double height = cost_at(task, x);
         if (height < best) {
             best = height;

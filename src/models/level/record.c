@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 8 };
+enum { FIRST_CAPACITY = 8, LONGEST_RUN = BD_LEVEL_RECORD / 4 };
 
 void bd_level_record_free(bd_level_record *record) {
     free(record->entries);
@@ -16,6 +16,31 @@ bool bd_level_record_grow(bd_level_record *record) {
     record->entries = entries;
     record->capacity = (uint16_t)capacity;
     return true;
+}
+
+bool bd_level_record_insert(bd_level_record *record, bd_entry entry) {
+    if (record->count == BD_LEVEL_RECORD && entry.time_s < bd_level_record_at(record, 0)->time_s) {
+        record->wrapped = true;
+        return true;
+    }
+    if (!bd_level_record_append(record, entry))
+        return false;
+    size_t place = record->count - 1U;
+    for (; place > 0 && bd_level_record_at(record, place - 1)->time_s > entry.time_s; place--)
+        *bd_level_record_at(record, place) = *bd_level_record_at(record, place - 1);
+    *bd_level_record_at(record, place) = entry;
+    return true;
+}
+
+void bd_level_record_thin(bd_level_record *record) {
+    if (record->count < LONGEST_RUN)
+        return;
+    size_t start = record->count - LONGEST_RUN;
+    if (bd_level_record_at(record, start)->time_s != bd_level_record_at(record, record->count - 1U)->time_s)
+        return;
+    record->count -= LONGEST_RUN / 2;
+    for (size_t i = start; i < record->count; i++)
+        *bd_level_record_at(record, i) = *bd_level_record_at(record, i + LONGEST_RUN / 2);
 }
 
 static void transfer_entry(bd_codec *codec, bd_entry *entry, bool counts_readings) {

@@ -1,4 +1,4 @@
-/* The newest readings of a level, which its variances are learned from. */
+/* The newest readings of a level in order of time, which its variances are learned from. */
 #ifndef BD_MODELS_LEVEL_RECORD_H
 #define BD_MODELS_LEVEL_RECORD_H
 
@@ -43,6 +43,17 @@ static inline bool bd_level_record_append(bd_level_record *record, bd_entry entr
     *bd_level_record_at(record, record->count - 1U) = entry;
     return true;
 }
+
+/* As bd_level_record_append(), for an entry older than the newest. */
+bool bd_level_record_insert(bd_level_record *record, bd_entry entry);
+
+static inline bool bd_level_record_add(bd_level_record *record, bd_entry entry) {
+    bool late = record->count > 0 && entry.time_s < bd_level_record_at(record, record->count - 1U)->time_s;
+    return late ? bd_level_record_insert(record, entry) : bd_level_record_append(record, entry);
+}
+
+/* Where entries cannot be merged: drops the older half of a long run of one time at the newest end. */
+void bd_level_record_thin(bd_level_record *record);
 
 /* Joins a reading to the newest entry, if that has its time: a large batch stamped on arrival must not
  * crowd out the older times that tell of the drift. */
