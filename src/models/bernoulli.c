@@ -69,8 +69,6 @@ static bool observe_counters(const bd_counts_options *options, bd_counts *counts
         counters.events - counts->counters.events > counters.against - counts->counters.against)
         return bd_fail(error, BD_BAD_READING, "value rose by more than trials did since the last reading");
     bd_count_pair rise = bd_counters_take(options, counts, counters, reading->time_s);
-    if (move == BD_COUNTERS_RESTARTED)
-        rise = counters;
     if (move != BD_COUNTERS_FIRST && rise.against > 0) {
         absorb(options, counts, rise.events, rise.against, reading->time_s, outcome);
         counts->latest = rise.events / rise.against;

@@ -27,7 +27,6 @@ static inline void absorb(const bd_counts_options *options, bd_counts *counts, b
     outcome->score = bd_count_score(forecast, seen.events, bd_counts_jitter(counts));
 }
 
-/* Nothing says when a counter restarted, so the events since then have no exposure and are left out. */
 __attribute__((noinline)) static bool observe_counter(const bd_counts_options *options, bd_counts *counts,
                                                       const bd_reading *reading, bd_outcome *outcome,
                                                       bd_error *error) {
@@ -42,9 +41,9 @@ __attribute__((noinline)) static bool observe_counter(const bd_counts_options *o
     }
     double elapsed_s = reading->time_s - counts->clock_s, last_rate = counts->latest;
     double events = bd_counters_take(options, counts, counter, reading->time_s).events;
-    if (move != BD_COUNTERS_ROSE) {
-        outcome->effects |= BD_EFFECT_STATUS; /* a half-life may have faded all exposure away */
-    } else if (elapsed_s >= BD_LEAST_COUNT) {
+    if (move == BD_COUNTERS_FIRST)
+        return true;
+    if (elapsed_s >= BD_LEAST_COUNT) {
         absorb(options, counts, (bd_count_pair){events, elapsed_s}, reading->time_s, outcome);
         counts->latest = events / elapsed_s;
     } else if (!isnan(last_rate)) {

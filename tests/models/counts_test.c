@@ -97,12 +97,12 @@ Test(counts, a_cumulative_rate_survives_restarts_repeats_and_late_readings) {
     closed_take_value(&rig, 110, 5020, 0);
     closed_take_value(&rig, 105, 5010, 0);
     cr_assert_eq(rig.outcome.effects, BD_EFFECT_MISSING);
-    closed_take_value(&rig, 900, 1, 0);
-    closed_take_value(&rig, 900, 3, 0);
-    closed_take_value(&rig, 905, 13, 0);
-    ASSERT_CLOSE(closed_now(&rig).mean[0], 30.5 / 15, 1e-15);
+    closed_take_value(&rig, 115, 8, 0);
+    closed_take_value(&rig, 115, 9, 0);
+    closed_take_value(&rig, 120, 19, 0);
+    ASSERT_CLOSE(closed_now(&rig).mean[0], 39.5 / 20, 1e-15);
     bd_trace trace;
-    rig.model->trace(rig.options, rig.state, &(bd_reading){.value = 13}, &trace);
+    rig.model->trace(rig.options, rig.state, &(bd_reading){.value = 19}, &trace);
     cr_assert_eq(trace.value, 2);
     closed_refuse(&rig, events(910, 20, 5), "no exposure");
     cr_assert_str_eq(closed_redefine(&rig, "{}"), "cumulative");

@@ -50,21 +50,23 @@ void bd_counts_transfer(const void *options, void *state, bd_codec *codec) {
     bd_codec_u64(codec, &counts->jitter.state);
 }
 
+static bool fell(const bd_counts *counts, bd_count_pair counters) {
+    return counters.events < counts->counters.events || counters.against < counts->counters.against;
+}
+
 bd_counters_move bd_counters_compare(const bd_counts *counts, bd_count_pair counters, double time_s) {
     if (counts->clock_s == BD_NEVER)
         return BD_COUNTERS_FIRST;
     if (time_s < counts->clock_s)
         return BD_COUNTERS_LATE;
-    bool fell = counters.events < counts->counters.events || counters.against < counts->counters.against;
-    return fell ? BD_COUNTERS_RESTARTED : BD_COUNTERS_ROSE;
+    return fell(counts, counters) ? BD_COUNTERS_RESTARTED : BD_COUNTERS_ROSE;
 }
 
 bd_count_pair bd_counters_take(const bd_counts_options *options, bd_counts *counts, bd_count_pair counters,
                                double time_s) {
-    bd_count_pair rise = {counters.events - counts->counters.events,
-                          counters.against - counts->counters.against};
+    bd_count_pair from = fell(counts, counters) ? (bd_count_pair){0, 0} : counts->counters;
     bd_counts_advance(options, counts, time_s);
     counts->counters = counters;
     counts->latest = NAN;
-    return rise;
+    return (bd_count_pair){counters.events - from.events, counters.against - from.against};
 }

@@ -88,7 +88,8 @@ typedef enum {
 /* How cumulative counters stand to those last read. */
 bd_counters_move bd_counters_compare(const bd_counts *counts, bd_count_pair counters, double time_s);
 
-/* Makes these the counters that the next are compared with, and returns their rise. */
+/* Makes these the counters that the next are compared with, and returns their rise: after a restart,
+ * from zero. */
 bd_count_pair bd_counters_take(const bd_counts_options *options, bd_counts *counts, bd_count_pair counters,
                                double time_s);
 
