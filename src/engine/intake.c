@@ -112,6 +112,7 @@ apply(bd_engine *engine, bd_intake *intake, bd_parameter *parameter, bd_row *row
     bd_outcome outcome;
     outcome.z = outcome.score = NAN;
     outcome.effects = 0;
+    outcome.heard = parameter->audience != engine->feeds.epoch; /* someone listens, or may */
     if (UNLIKELY(!spec->model->observe(spec->options, bd_state(parameter), reading, &outcome, error)))
         return false;
     if (UNLIKELY(outcome.effects & BD_EFFECT_MISSING))
@@ -123,7 +124,7 @@ apply(bd_engine *engine, bd_intake *intake, bd_parameter *parameter, bd_row *row
         bd_checks_add(&parameter->checks, outcome.score);
     if (reading->time_s >= parameter->trace_due_s)
         bd_history_record(&engine->history, parameter, reading);
-    if (parameter->audience != engine->feeds.epoch) /* someone listens, or may */
+    if (outcome.heard)
         bd_feeds_update(engine, parameter, reading, outcome.z);
     if (UNLIKELY(outcome.effects | parameter->status | spec->alert_count ||
                  bd_checks_alarming(&parameter->checks)))

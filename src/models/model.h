@@ -45,6 +45,7 @@ typedef struct {
     double score; /* for the self-checks: standard normal where the model is true, so beyond
                      +-1.96 just when the reading is outside its 95% predictive interval */
     unsigned effects;
+    bool heard; /* from the engine: false where nobody will see z */
     double step_from, step_to;
 } bd_outcome;
 

@@ -85,8 +85,8 @@ static inline bd_belief evidence(const normal_options *options, const normal_sta
 static bd_belief with_prior(const normal_options *options, bd_belief data) {
     double weight = 1 / bd_belief_var(data);
     double var = 1 / (options->prior_weight + weight);
-    if (weight == 0)
-        return (bd_belief){options->prior_mean, var, INFINITY};
+    if (weight == 0) /* no readings, or none whose noise is known, to weigh the prior against */
+        return isnan(data.mean) ? (bd_belief){options->prior_mean, var, INFINITY} : data;
     bd_mean mean = bd_mean_blend((bd_mean){options->prior_mean, 0}, data.mean, weight * var,
                                  options->prior_weight * var);
     return bd_belief_from_var(bd_mean_value(mean), var, data.freedom);

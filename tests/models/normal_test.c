@@ -15,6 +15,16 @@ Test(normal, a_prior_counts_as_one_more_reading) {
     rig_close(&rig);
 }
 
+Test(normal, a_prior_does_not_hide_readings_whose_noise_is_still_unknown) {
+    model_rig rig = closed_open(&bd_model_normal, "{'prior': {'mean': 0, 'var': 1e6}}");
+    for (int i = 0; i < 20; i++) {
+        closed_take_value(&rig, i, 71, 0);
+        cr_assert_eq(closed_now(&rig).mean[0], 71);
+        cr_assert(isinf(closed_now(&rig).var[0]));
+    }
+    rig_close(&rig);
+}
+
 Test(normal, a_million_weighted_readings_lose_nothing_at_an_offset_of_1e9) {
     model_rig rig = closed_open(&bd_model_normal, "{}");
     bd_random random = {1};

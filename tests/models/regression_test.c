@@ -139,6 +139,41 @@ Test(regression, learned_noise_gives_students_t) {
     }
 }
 
+Test(regression, z_counts_the_prior_under_learned_noise_and_under_a_half_life) {
+    const char *const specs[] = {PRIOR, PRIOR ", 'noise_var': 2, 'half_life': 30"};
+    for (int which = 0; which < 4; which++) {
+        model_rig rig = open_either(which % 2, specs[which / 2]);
+        bd_random random = {6};
+        for (int i = 0; i < 40; i++) {
+            double row[TERMS];
+            bd_reading reading = simulate(&rig, &random, row);
+            bd_prediction expected = closed_predict(&rig, reading);
+            closed_take(&rig, reading);
+            if (isinf(expected.reading_var))
+                cr_assert(which < 2 && i < TERMS + 3 && isnan(rig.outcome.z));
+            else
+                ASSERT_CLOSE(rig.outcome.z, (reading.value - expected.mean) / sqrt(expected.reading_var),
+                             1e-8);
+        }
+        rig_close(&rig);
+    }
+}
+
+Test(regression, an_exact_fit_has_its_coefficients_but_no_noise_to_learn) {
+    const char *const specs[] = {"{'degree': 1}", "{'degree': 1, 'prior': {'mean': 0, 'var': 100}}"};
+    for (size_t which = 0; which < 2; which++) {
+        model_rig rig = closed_open(&bd_model_polynomial, specs[which]);
+        for (int i = 0; i < 1000; i++) {
+            closed_take(&rig, (bd_reading){.given = BD_KEY_T, .t = i, .value = 0.3 + 0.1 * i});
+            cr_assert(isnan(rig.outcome.score));
+        }
+        cr_assert_eq(closed_now(&rig).status, BD_STATUS_WARMING);
+        ASSERT_CLOSE(closed_now(&rig).mean[1], 0.1, 1e-12);
+        cr_assert(isinf(closed_now(&rig).var[1]));
+        rig_close(&rig);
+    }
+}
+
 Test(regression, a_half_life_weighs_each_reading_by_its_age_in_any_order_and_spares_the_prior) {
     for (int which = 0; which < 2; which++) {
         model_rig rig = open_either(which, PRIOR ", 'noise_var': 2, 'half_life': 30");

@@ -46,7 +46,7 @@ void rig_close(model_rig *rig) {
 }
 
 bool rig_observe(model_rig *rig, bd_reading reading) {
-    rig->outcome = (bd_outcome){.z = NAN, .score = NAN};
+    rig->outcome = (bd_outcome){.z = NAN, .score = NAN, .heard = true};
     rig->error.code = BD_NO_ERROR;
     return rig->model->observe(rig->options, rig->state, &reading, &rig->outcome, &rig->error);
 }

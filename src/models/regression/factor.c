@@ -2,11 +2,13 @@
 
 #include "models/closed/bounds.h"
 
+#include <float.h>
 #include <math.h>
 
 #define LEAST_PIVOT 1e-250
 #define ROTATION_ERROR 1e-11 /* of a column's length: room for the rounding of many rotations */
 #define INPUT_ERROR 4e-15    /* of an input's size: room for its own rounding */
+#define RESIDUAL_ERROR 1e-14 /* of the values' spread; tight, so that a precise sensor keeps its noise */
 
 size_t bd_factor_rank(const bd_factor *factor) {
     size_t rank = 0;
@@ -37,6 +39,18 @@ __attribute__((noinline)) static double rounding_in(const bd_factor *factor, con
         square += line[0] * error * error;
     }
     return square;
+}
+
+void bd_factor_drop_rounding(size_t terms, double *entries, double centre) {
+    double rounding = entries[0] * (DBL_EPSILON * centre) * (DBL_EPSILON * centre);
+    for (size_t i = 0; i < terms; i++) {
+        const double *line = entries + bd_factor_pivot(terms, i);
+        double error = RESIDUAL_ERROR * line[terms - i];
+        rounding += line[0] * error * error;
+    }
+    double *squares = &entries[bd_factor_size(terms) - 1];
+    if (*squares <= rounding)
+        *squares = 0;
 }
 
 bd_rotation bd_factor_add(const bd_factor *factor, double fade, double *row, double weight, double *result) {

@@ -40,6 +40,10 @@ static inline double bd_factor_squares(const bd_factor *factor) {
     return factor->entries[bd_factor_size(factor->terms) - 1];
 }
 
+/* Zeroes a residual sum of squares that rounding alone explains. `centre` is what was taken from the values.
+ */
+void bd_factor_drop_rounding(size_t terms, double *entries, double centre);
+
 size_t bd_factor_rank(const bd_factor *factor);
 
 /* Whether every entry is finite, and no pivot negative. */

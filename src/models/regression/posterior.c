@@ -13,12 +13,6 @@ typedef struct {
     double joined[BD_MAX_FACTOR]; /* the factor's entries, where the prior had to be joined in */
 } posterior;
 
-static bd_spread spread_of(const bd_regression_options *options, const bd_regression *state) {
-    bd_factor factor = bd_regression_factor(options, state->numbers);
-    double freedom = state->count - (double)bd_factor_rank(&factor);
-    return bd_noise_spread(&options->noise, bd_factor_squares(&factor), freedom);
-}
-
 /* For learned noise, the readings count as a Gaussian of their variance. */
 static void join_prior(posterior *fit) {
     const bd_regression_options *options = fit->options;
@@ -28,6 +22,9 @@ static void join_prior(posterior *fit) {
         return;
     }
     double noise_var = bd_belief_var((bd_belief){0, fit->scale2, fit->freedom});
+    /* With no noise to weigh the prior against, readings that settle the coefficients stand alone. */
+    if (isinf(noise_var) && bd_factor_rank(&fit->factor) == options->terms)
+        return;
     bd_regression_join(options, state->numbers, state->origin, noise_var, fit->joined);
     fit->factor.entries = fit->joined;
     fit->freedom = isfinite(noise_var) ? fit->freedom : INFINITY;
@@ -35,7 +32,8 @@ static void join_prior(posterior *fit) {
 }
 
 static void open_posterior(const bd_regression_options *options, const bd_regression *state, posterior *fit) {
-    bd_spread spread = state->kind == BD_NOISE_LEARNED ? spread_of(options, state) : (bd_spread){1, INFINITY};
+    bd_spread spread =
+        state->kind == BD_NOISE_LEARNED ? bd_regression_spread(options, state, 1) : (bd_spread){1, INFINITY};
     fit->options = options;
     fit->state = state;
     fit->factor = bd_regression_factor(options, state->numbers);
@@ -81,7 +79,7 @@ bd_status bd_regression_status(const void *parsed, const void *stored, const cha
         lack = "the readings do not tell the coefficients apart yet; vary each input on its own, or give a "
                "prior";
     else if (state->kind == BD_NOISE_LEARNED)
-        lack = bd_spread_lack(spread_of(options, state));
+        lack = bd_spread_lack(bd_regression_spread(options, state, 1));
     return bd_warming_if(lack, message);
 }
 
@@ -163,9 +161,9 @@ void bd_regression_report(const void *parsed, const void *stored, bd_writer *sum
     }
     bd_put_end(summary);
 
-    bd_factor factor = bd_regression_factor(options, state->numbers);
-    double freedom = spread_of(options, state).freedom;
-    double learned_var = bd_spread_mean_square(&options->noise, bd_factor_squares(&factor), freedom);
+    double freedom = bd_regression_spread(options, state, 1).freedom;
+    double learned_var =
+        bd_spread_mean_square(&options->noise, bd_regression_squares(options, state), freedom);
     bd_noise_report(&options->noise, state->kind, learned_var, summary);
 }
 
@@ -180,8 +178,9 @@ bool bd_regression_predict(const void *parsed, const void *stored, const bd_read
         return bd_fail(error, BD_BAD_REQUEST, "%s", cause.message);
     posterior fit;
     open_posterior(options, state, &fit);
-    double noise_var = state->kind == BD_NOISE_LEARNED ? bd_spread_reading_var(spread_of(options, state))
-                                                       : bd_noise_expected(&options->noise, where);
+    double noise_var = state->kind == BD_NOISE_LEARNED
+                           ? bd_spread_reading_var(bd_regression_spread(options, state, 1))
+                           : bd_noise_expected(&options->noise, where);
     *prediction = bd_belief_predict(curve_at(&fit, inputs, origin), noise_var);
     return true;
 }

@@ -70,6 +70,19 @@ static inline bd_factor bd_regression_factor(const bd_regression_options *option
                        options->intercept ? centred : 0};
 }
 
+static inline double bd_regression_squares(const bd_regression_options *options, const bd_regression *state) {
+    bd_factor factor = bd_regression_factor(options, state->numbers);
+    return bd_factor_squares(&factor);
+}
+
+/* What the residuals say of the noise, once their weights are multiplied by `fade`. */
+static inline bd_spread bd_regression_spread(const bd_regression_options *options, const bd_regression *state,
+                                             double fade) {
+    bd_factor factor = bd_regression_factor(options, state->numbers);
+    double freedom = state->count * fade - (double)bd_factor_rank(&factor);
+    return bd_noise_spread(&options->noise, bd_factor_squares(&factor) * fade, freedom);
+}
+
 /* The origin that holds for a reading, which may be the first. */
 double bd_regression_origin(const bd_regression_options *options, const bd_regression *state,
                             const bd_reading *reading);

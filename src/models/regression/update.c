@@ -90,22 +90,35 @@ __attribute__((noinline)) static double precision_of_late(const bd_regression_op
     return 1 / ((given->var > 0 ? given->var : 1) + bd_factor_reduce(&factor, row));
 }
 
+/* Where there is no guide, the prior has to be joined in afresh. That costs as much as the estimate on the
+ * feed, so it is done only for a listener. The readings alone give a score that is just as valid. */
+__attribute__((noinline)) static double z_with_prior(const bd_regression_options *options,
+                                                     const bd_regression *state, const double *numbers,
+                                                     const sample *given, double fade) {
+    double unit_var = given->var > 0 ? 1 : bd_spread_reading_var(bd_regression_spread(options, state, fade));
+    double joined[BD_MAX_FACTOR], row[BD_MAX_ROW];
+    bd_regression_join(options, numbers, given->origin, unit_var / fade, joined);
+    bd_factor factor = bd_regression_factor(options, numbers);
+    factor.entries = joined;
+    make_row(options, given, numbers, row);
+    double var = bd_factor_reduce(&factor, row) + (given->var > 0 ? given->var : unit_var);
+    return isfinite(var) ? row[options->terms] / sqrt(var) : NAN;
+}
+
 /* Sets z and the score, from the state before the reading. */
 static inline void judge(const bd_regression_options *options, const bd_regression *state,
                          const sample *given, bd_fading fading, bd_rotation rotation, bd_outcome *outcome) {
     double precision = fading.reading < 1 ? precision_of_late(options, state, given) : rotation.weight;
     double freedom = INFINITY;
     if (given->var == 0) {
-        bd_factor factor = bd_regression_factor(options, state->numbers);
-        double squares = bd_factor_squares(&factor) * fading.past;
+        double squares = bd_regression_squares(options, state) * fading.past;
         freedom = state->count * fading.past - (double)rotation.rank;
         precision *= squares >= BD_LEAST_VAR ? (freedom - 2) / squares : 0;
     }
     if (precision > 0)
         bd_outcome_set(outcome, rotation.residual * sqrt(precision), freedom);
     /* Fading can take the evidence away again, and a prior alone is ok until the noise has to be learned. */
-    bool at_risk = fading.past < 1 || state->kind == BD_NOISE_UNSETTLED || options->has_prior;
-    if (at_risk && (precision <= 0 || rotation.rank < options->terms))
+    if (precision <= 0 || rotation.rank < options->terms)
         outcome->effects |= BD_EFFECT_STATUS;
 }
 
@@ -144,15 +157,23 @@ bool bd_regression_observe(const void *parsed, void *stored, const bd_reading *r
     if (moves && !centre_on_sample(options, state, &given, next))
         return refuse_overflow(error);
     const double *numbers = moves ? next : state->numbers;
+    bool guided = bd_regression_guided(options, bd_noise_kind_of(given.var));
+    bool joins = options->has_prior && !guided && outcome->heard;
+    double joined_z = joins ? z_with_prior(options, state, numbers, &given, fading.past) : NAN;
     bd_rotation rotation = rotate(options, numbers, factor_at, &given, fading.past, next);
-    if (rotation.finite && bd_regression_guided(options, bd_noise_kind_of(given.var))) {
+    if (rotation.finite && guided) {
         rotation = rotate(options, numbers, end, &given, 1, next);
         end = bd_regression_numbers(options);
     }
     if (!rotation.finite)
         return refuse_overflow(error);
 
+    /* An exact fit has no spread: its rounding errors must not pass for noise. */
+    if (given.var == 0 && bd_regression_squares(options, state) == 0)
+        bd_factor_drop_rounding(options->terms, next + factor_at, numbers[options->inputs]);
     judge(options, state, &given, fading, rotation, outcome);
+    if (joins)
+        outcome->z = joined_z;
     note(state, &given, fading, reading->time_s);
     size_t start = moves ? 0 : factor_at;
     memcpy(state->numbers + start, next + start, (end - start) * sizeof *next);
