@@ -12,8 +12,8 @@
 enum { MAX_ANCHORS = 60, MAX_EVALUATIONS = 200 /* for each anchor */ };
 static const double STIFFNESS = 16;   /* beside the profile's own curvature, which is 1 at the mode */
 static const double ENDLESS = 25;     /* a reach of 4e10 standard deviations */
-static const double TOLERANCE = 1e-2; /* of each minimum, in standard deviations */
-static const double NEAR = 2e-2;      /* in z; Newton's step from here leaves about the square of it */
+static const double TOLERANCE = 1e-3; /* of each minimum, in standard deviations */
+static const double NEAR = 5e-3;      /* in z; Newton's step from here leaves about the square of it */
 
 typedef struct {
     const bd_objective *objective;
@@ -129,7 +129,7 @@ static double find_reach(spring *self, double z) {
             beyond = anchor;
         if (inside.reach > ENDLESS)
             return INFINITY;
-        if (beyond - inside.anchor < TOLERANCE / 100)
+        if (beyond - inside.anchor < TOLERANCE / 10)
             break;
     }
     return NAN;

@@ -53,7 +53,7 @@ static const bd_family family = {
     .count = 3,
     .parameters = {{.label = "loc", .kind = BD_LOCATION},
                    {.label = "scale", .kind = BD_SCALE},
-                   BD_TAIL_SHAPE},
+                   {BD_TAIL_SHAPE}},
     .sampling = BD_SAMPLE_MAXIMA,
     .loss = loss,
     .start = start,

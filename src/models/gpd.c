@@ -42,7 +42,7 @@ static bd_status judge(const double *u) {
 
 static const bd_family family = {
     .count = 2,
-    .parameters = {{.label = "scale", .kind = BD_SCALE}, BD_TAIL_SHAPE},
+    .parameters = {{.label = "scale", .kind = BD_SCALE}, {BD_TAIL_SHAPE}},
     .sampling = BD_SAMPLE_EXCESSES,
     .loss = loss,
     .start = start,

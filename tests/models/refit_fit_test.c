@@ -252,6 +252,20 @@ Test(refit_fit, light_tails_reach_the_normal_limit_and_heavy_ones_leave_it) {
     rig_close(&rig);
 }
 
+Test(refit_fit, a_likelihood_that_only_levels_off_is_the_normal_limit) {
+    for (uint64_t seed = 0; seed < 3000; seed++) {
+        model_rig rig = rig_open(&bd_model_student_t, "{\"method\": \"mle\"}");
+        bd_random random = {seed};
+        for (int i = 0; i < 120; i++)
+            refit_push(&rig, 0, bd_random_normal(&random));
+        refit_view view = refit_fit(&rig);
+        cr_assert(view.status == BD_STATUS_NORMAL_LIMIT ||
+                      (view.status == BD_STATUS_OK && view.sd[2] < 900 * view.mean[2]),
+                  "seed %d: df %g +- %g", (int)seed, view.mean[2], view.sd[2]);
+        rig_close(&rig);
+    }
+}
+
 Test(refit_fit, wild_readings_give_a_fit_or_a_status_and_never_a_false_ok) {
     const double wild[] = {1e100, -1e100, 1e12, -1e4, 1e-300, 5e-324};
     for (size_t c = 0; c < REFIT_CASES; c++) {

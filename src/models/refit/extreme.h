@@ -5,12 +5,8 @@
 
 #include "models/refit/kernel.h"
 
-#define BD_TAIL_SHAPE                                                                                        \
-    {                                                                                                        \
-        "shape", BD_REAL_SHAPE, {                                                                            \
-            0, 0.3                                                                                           \
-        }                                                                                                    \
-    }
+/* The fields of the shape's bd_parameter. */
+#define BD_TAIL_SHAPE .label = "shape", .kind = BD_REAL_SHAPE, .weak = {0, 0.3}
 
 typedef struct {
     double loc, inverse_scale, shape, inverse_shape;

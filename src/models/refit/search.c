@@ -7,7 +7,8 @@ enum {
     MAX_WIDENINGS = 400,
 };
 
-#define FAR_OFF 3.0 /* in u, from the start: a search that ends there without a mode has run away */
+#define FAR_OFF 3.0        /* in u, from the start: a search that ends there without a mode has run away */
+#define LEVEL_VARIANCE 1e4 /* of an entry of u: the cost has levelled off along it */
 
 typedef struct {
     double u[BD_MAX_DIM];
@@ -86,6 +87,13 @@ static bool is_at_limit(const bd_density *density, const double *u) {
            bd_family_judge(density->family, u) == BD_STATUS_NORMAL_LIMIT;
 }
 
+/* On the way to a limit the cost can level off so far that the search takes that for a mode. */
+static bool is_short_of_limit(const bd_density *density, const bd_mode *mode) {
+    size_t last = density->family->count - 1;
+    return density->family->limit != 0 && density->prior[last].sd == 0 &&
+           mode->covariance.at[last][last] > LEVEL_VARIANCE;
+}
+
 /* The limit is an optimum where the cost still falls towards it. */
 static bd_search search_at_limit(bd_density *density, const double *start, const bd_matrix *covariance) {
     size_t last = --density->dim;
@@ -106,26 +114,33 @@ static bool scale_collapsed(const bd_density *density, const double *start, cons
     return false;
 }
 
+/* Why a search found no mode. It leaves the start, which is at least plausible. */
+static bd_search explain_failure(const bd_density *density, point start, bd_mode end) {
+    double travel[BD_MAX_DIM];
+    bd_add_scaled(density->dim, end.x, -1, start.u, travel);
+    bool at_edge = bd_family_judge(density->family, end.x) == BD_STATUS_NONREGULAR;
+    bool ran_away = end.stop != BD_STOP_BAD_START && (at_edge || bd_largest(density->dim, travel) > FAR_OFF);
+    bd_search search = {.status = ran_away ? BD_STATUS_NO_OPTIMUM : BD_STATUS_UNCONVERGED,
+                        .mode = end,
+                        .collapses = ran_away && !at_edge && scale_collapsed(density, start.u, end.x)};
+    memcpy(search.mode.x, start.u, sizeof start.u);
+    return search;
+}
+
 static bd_search search_from(bd_density *density, point start, const bd_matrix *covariance) {
     start = cover_extremes(density, start);
     if (is_at_limit(density, start.u))
         return search_at_limit(density, start.u, covariance);
     bd_mode mode = find_mode(density, start.u, covariance);
-    if (is_at_limit(density, mode.x)) {
+    if (is_at_limit(density, mode.x) || is_short_of_limit(density, &mode)) {
         bd_search limit = search_at_limit(density, mode.x, NULL);
         if (found(&limit))
             return limit;
     }
+    if (!mode.regular)
+        return explain_failure(density, start, mode);
     bool irregular = bd_family_judge(density->family, mode.x) == BD_STATUS_NONREGULAR;
-    if (mode.regular)
-        return (bd_search){irregular ? BD_STATUS_NONREGULAR : BD_STATUS_OK, .mode = mode};
-    double travel[BD_MAX_DIM];
-    bd_add_scaled(density->dim, mode.x, -1, start.u, travel);
-    bool ran_away =
-        mode.stop != BD_STOP_BAD_START && (irregular || bd_largest(density->dim, travel) > FAR_OFF);
-    bool collapses = ran_away && !irregular && scale_collapsed(density, start.u, mode.x);
-    memcpy(mode.x, start.u, sizeof mode.x);
-    return (bd_search){ran_away ? BD_STATUS_NO_OPTIMUM : BD_STATUS_UNCONVERGED, mode, collapses};
+    return (bd_search){irregular ? BD_STATUS_NONREGULAR : BD_STATUS_OK, .mode = mode};
 }
 
 static bd_search settle(bd_density *density, bd_search search) {
