@@ -1,7 +1,9 @@
 #include "daemon/parts.h"
 
+#include "base/budget.h"
 #include "base/log.h"
 #include "daemon/config.h"
+#include "daemon/memory.h"
 #ifdef BD_HAVE_HTTP
 #include "http/http.h"
 #endif
@@ -69,9 +71,11 @@ static bool start_engine(bd_parts *parts, bd_error *error) {
     parts->engine = bd_engine_new(&options->limits, &host);
     if (!parts->engine)
         return bd_fail_memory(error);
+    size_t memory_share = bd_memory_share();
     if (options->state &&
         !bd_committer_start(&parts->committer, options->state, parts->engine, parts->wake, error))
         return false;
+    bd_budget_limit(memory_share); /* only now, so that a lowered limit drops nothing */
     bd_engine_start(parts->engine, bd_read_now());
     return !options->config || bd_config_apply(options->config, parts->engine, bd_read_now(), error);
 }
@@ -131,6 +135,7 @@ static bool bind_sockets(bd_parts *parts, bd_error *error) {
 /* The store comes before the ports: a daemon that cannot start must not have taken anybody's readings. */
 bool bd_parts_start(bd_parts *parts, const bd_options *options, bd_error *error) {
     *parts = (bd_parts){.options = options};
+    bd_memory_prepare();
     return open_descriptors(parts, error) && open_sockets(parts, error) && start_engine(parts, error) &&
            start_workers(parts, error) && start_http(parts, error) && bind_sockets(parts, error);
 }

@@ -116,7 +116,7 @@ static void abandon(bd_engine *engine, bd_segment *segments) {
     engine->checkpoint.phase = BD_CHECKPOINT_IDLE;
     engine->checkpoint.cuts--;
     bd_error failure = {0};
-    bd_fail(&failure, BD_STORAGE, "out of memory while preparing a commit");
+    bd_fail(&failure, BD_LIMIT, "out of memory while preparing a commit");
     bd_engine_committed(engine, &failure);
 }
 
@@ -160,6 +160,7 @@ void bd_engine_committed(bd_engine *engine, const bd_error *failure) {
     if (failure) {
         checkpoint->failure = *failure;
         checkpoint->failure.code = BD_STORAGE;
+        checkpoint->failure_is_memory = failure->code == BD_LIMIT;
     } else {
         checkpoint->failure.code = BD_NO_ERROR;
         checkpoint->phase = BD_CHECKPOINT_IDLE;

@@ -26,6 +26,7 @@ typedef struct {
     double last_cut_s; /* steady */
     bool short_of_memory;
     bd_error failure; /* set while changes cannot reach the disk */
+    bool failure_is_memory;
 } bd_checkpoint;
 
 void bd_ledger_first_change(bd_engine *engine, bd_ledger *ledger, uint32_t id);

@@ -48,10 +48,17 @@ void bd_requests_after_commit(bd_engine *engine) {
     }
 }
 
+/* Where a commit lacks memory, giving some back is the way out. */
+static bool storage_refuses(const bd_checkpoint *checkpoint, bd_op op) {
+    bool frees_memory = op == BD_OP_DELETE || op == BD_OP_RESET;
+    return checkpoint->failure.code && ops[op].changes && !(checkpoint->failure_is_memory && frees_memory);
+}
+
 static bd_progress run_op(bd_engine *engine, bd_request *request, bd_now now) {
-    const bd_error *failure = &engine->checkpoint.failure;
-    if (!request->error.code && !request->begun && ops[request->op].changes && failure->code)
-        bd_fail(&request->error, BD_STORAGE, "changes are refused while storage fails: %s", failure->message);
+    const bd_checkpoint *checkpoint = &engine->checkpoint;
+    if (!request->error.code && !request->begun && storage_refuses(checkpoint, request->op))
+        bd_fail(&request->error, BD_STORAGE, "changes are refused while storage fails: %s",
+                checkpoint->failure.message);
     bd_progress progress = request->error.code ? BD_ANSWER : ops[request->op].run(engine, request, now);
     if (progress == BD_HANDED_ON)
         return progress;

@@ -1,3 +1,4 @@
+#include "base/budget.h"
 #include "engine/core.h"
 
 #include <stdlib.h>
@@ -14,6 +15,7 @@ static bd_parameter *allocate(bd_engine *engine, bd_text name, bd_spec *spec, bd
         bd_fail_memory(error);
         return NULL;
     }
+    bd_budget_take(size_of(name, spec));
     parameter->spec = bd_spec_hold(spec);
     parameter->time_s = -INFINITY;
     parameter->trace_due_s = INFINITY;
@@ -24,7 +26,9 @@ static bd_parameter *allocate(bd_engine *engine, bd_text name, bd_spec *spec, bd
 
 void bd_parameter_free(bd_engine *engine, bd_parameter *parameter) {
     bd_spec_release_state(parameter->spec, bd_state(parameter));
-    bd_pool_give(&engine->pool, parameter, size_of(bd_name(parameter), parameter->spec));
+    size_t size = size_of(bd_name(parameter), parameter->spec);
+    bd_budget_return(size);
+    bd_pool_give(&engine->pool, parameter, size);
 }
 
 static void discard(bd_engine *engine, bd_parameter *parameter) {
@@ -79,6 +83,10 @@ bd_parameter *bd_parameter_create(bd_engine *engine, bd_text name, uint64_t hash
                                   bd_error *error) {
     if (!bd_engine_has_room(engine, 1, 0, error))
         return NULL;
+    if (!bd_budget_admits(size_of(name, spec))) {
+        bd_fail(error, BD_LIMIT, "the memory that the daemon may use has no room for another parameter");
+        return NULL;
+    }
     bd_parameter *parameter = allocate(engine, name, spec, error);
     return parameter && enrol_new(engine, parameter, hash, now, error) ? parameter : NULL;
 }

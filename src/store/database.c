@@ -42,6 +42,8 @@ static bool fail(const bd_database *database, bd_error *error) {
     const char *message = sqlite3_errmsg(database->sqlite);
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR)
         return bd_database_damaged(database, message, error);
+    if (code == SQLITE_NOMEM)
+        return bd_fail_memory(error);
     int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(database->sqlite) : 0;
     return bd_fail(error, BD_STORAGE, "%s: %s%s%s", database->path, message, cause ? ": " : "",
                    cause ? strerror(cause) : "");

@@ -93,6 +93,21 @@ Test(checkpoint, a_duplicate_waits_for_its_original) {
     engine_rig_free(rig);
 }
 
+Test(checkpoint, a_commit_that_lacks_memory_lets_deletions_through) {
+    engine_rig *rig = engine_rig_new(NULL);
+    rig->slow_disk = true;
+    engine_rig_push(rig, "{'name':['a','b'],'value':[1,2]}");
+    engine_rig_run(rig, 1);
+    bd_engine_committed(rig->engine, &(bd_error){.code = BD_LIMIT});
+    json_t *applied = value_at(engine_rig_ask(rig, "{'op':'delete','name':'a'}"), "applied");
+    cr_assert(json_is_true(applied));
+    bd_engine_committed(rig->engine, &(bd_error){.code = BD_STORAGE});
+    cr_assert_str_eq(string_at(engine_rig_ask(rig, "{'op':'delete','name':'b'}"), "code"), "storage");
+    cr_assert_eq(number_at(engine_rig_ask(rig, "{'op':'stats'}"), "parameters"), 1);
+    engine_rig_commit(rig);
+    engine_rig_free(rig);
+}
+
 Test(checkpoint, specs_that_nothing_uses_leave_the_store) {
     engine_rig *rig = engine_rig_new(NULL);
     for (int i = 1; i <= 20; i++)

@@ -6,14 +6,23 @@
 
 TestSuite(limits, .timeout = 300);
 
-/* As under `ulimit -v`, except with a sanitizer, which reserves terabytes of addresses. */
-static test_daemon *start_confined(const char *const *flags) {
+/* A sanitizer reserves terabytes of addresses. */
+static bool can_be_confined(void) {
+    return !strstr(run_program(NULL, ARGS("nm", "-D", BAYESD)).out, "san_init");
+}
+
+/* As under `ulimit -v`. */
+static test_daemon *start_within(int megabytes, const char *const *flags) {
     test_daemon *d = daemon_new(join_words(ARGS("--workers", "1"), flags));
-    if (!strstr(run_program(NULL, ARGS("nm", "-D", BAYESD)).out, "san_init"))
-        d->wrapper = join_words(ARGS("prlimit", "--as=1000000000"), NULL);
+    if (can_be_confined())
+        d->wrapper = join_words(ARGS("prlimit", text_of("--as=%d000000", megabytes)), NULL);
     daemon_launch(d);
     daemon_await(d);
     return d;
+}
+
+static test_daemon *start_confined(const char *const *flags) {
+    return start_within(1000, flags);
 }
 
 /* The daemon must still take readings. */
@@ -50,6 +59,34 @@ Test(limits, parameters_templates_and_producers) {
     daemon_ok(d, "{'op': 'retire', 'producer': 'p'}");
     daemon_ok(d, "%s", second);
     cr_assert_eq(number_at(daemon_get(d, "b"), "n"), 2);
+    finish(d);
+}
+
+/* One reading for each of 200 names. */
+static json_t *observe_page(test_daemon *d, int page) {
+    json_t *names = json_array();
+    for (int i = 0; i < 200; i++)
+        json_array_append_new(names, json_sprintf("wide/%d/%d", page, i));
+    return daemon_ok(d, "{'op': 'observe', 'readings': {'name': %s, 'value': [%s1], 'x': [%s1]}}",
+                     json_text(keep_for_test(names)), repeated("1,", 199), repeated("1,", 63));
+}
+
+Test(limits, with_memory_full_the_daemon_still_stores_and_deletes) {
+    if (!can_be_confined())
+        cr_skip_test("needs a limit on addresses");
+    test_daemon *d = start_within(200, NULL);
+    daemon_ok(d, "{'op': 'define', 'name': 'wide/*', 'spec': {'model': 'linear', 'features': 64}}");
+    json_t *reply = observe_page(d, 0);
+    for (int page = 1; number_at(reply, "rejected") == 0; page++)
+        reply = observe_page(d, page);
+    expect_code(value_at(reply, "errors.0"), "limit");
+    cr_assert_eq(number_at(observe_page(d, 0), "accepted"), 200);
+    daemon_ok(d, "{'op': 'reset', 'name': 'wide/0/1'}");
+    double parameters = daemon_stat(d, "parameters");
+    daemon_restart(d);
+    cr_assert_eq(daemon_stat(d, "parameters"), parameters);
+    for (int i = 0; i < 20; i++)
+        daemon_ok(d, "{'op': 'delete', 'name': 'wide/0/%d'}", i);
     finish(d);
 }
 

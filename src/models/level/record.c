@@ -1,16 +1,20 @@
 #include "models/level/record.h"
 
+#include "base/budget.h"
+
 #include <stdlib.h>
 
 enum { FIRST_CAPACITY = 8, LONGEST_RUN = BD_LEVEL_RECORD / 4 };
 
 void bd_level_record_free(bd_level_record *record) {
+    bd_budget_return(record->capacity * sizeof *record->entries);
     free(record->entries);
 }
 
 bool bd_level_record_grow(bd_level_record *record) {
     size_t capacity = record->capacity > 0 ? 2U * record->capacity : FIRST_CAPACITY;
-    bd_entry *entries = realloc(record->entries, capacity * sizeof *entries);
+    bd_entry *entries =
+        bd_budget_grow(record->entries, record->capacity * sizeof *entries, capacity * sizeof *entries);
     if (!entries)
         return false;
     record->entries = entries;

@@ -1,5 +1,7 @@
 #include "models/refit/queue.h"
 
+#include "base/budget.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -9,7 +11,8 @@ bool bd_queue_grow(bd_queue *queue, size_t more) {
     if (queue->capacity < needed + queue->size / 8) {
         size_t capacity = needed + queue->size / 4 + 8;
         capacity = capacity > queue->capacity ? capacity : queue->capacity;
-        double *memory = realloc(queue->memory, capacity * sizeof *memory);
+        double *memory =
+            bd_budget_grow(queue->memory, queue->capacity * sizeof *memory, capacity * sizeof *memory);
         if (!memory)
             return false;
         queue->memory = memory;
@@ -58,6 +61,7 @@ void bd_queue_transfer(bd_queue *queue, size_t width, size_t most, bd_codec *cod
 }
 
 void bd_queue_free(bd_queue *queue) {
+    bd_budget_return(queue->capacity * sizeof *queue->memory);
     free(queue->memory);
     *queue = (bd_queue){0};
 }
