@@ -38,8 +38,8 @@ struct bd_engine {
     bd_checkpoint checkpoint;
     bd_spec *default_spec;
     bd_prefix_counts template_lengths;
-    size_t producer_cursor;
-    size_t id_room; /* the parts below have room for parameter ids up to here */
+    double producers_used_since_s; /* Unix time: none was last used earlier */
+    size_t id_room;                /* the parts below have room for parameter ids up to here */
 
     bd_pool pool;
     bd_memo memo;
@@ -75,12 +75,6 @@ static inline unsigned bd_audience(bd_engine *engine, bd_parameter *parameter) {
 
 static inline double bd_earlier(double a_s, double b_s) {
     return b_s < a_s ? b_s : a_s;
-}
-
-/* Seconds since a Unix time, or since the start if that is later: nothing expires for the daemon's absence.
- */
-static inline double bd_idle_seconds(const bd_engine *engine, double since_s, bd_now now) {
-    return bd_earlier(now.wall_s - engine->started.wall_s, now.wall_s - since_s);
 }
 
 #endif

@@ -41,8 +41,11 @@ static bd_progress begin(bd_engine *engine, bd_request *request, bd_now now) {
         request->observe.seq = producer->seq;
         return BD_ANSWER;
     }
-    if (!bd_intake_start(engine, &engine->requests.intake, request->readings, now, &request->error))
+    if (!bd_intake_start(engine, &engine->requests.intake, request->readings, now, &request->error)) {
+        if (producer && producer->seq < 0) /* a refusal leaves no new producer behind */
+            bd_producer_retire(engine, bd_entry_key(&producer->entry));
         return BD_ANSWER;
+    }
     engine->requests.intake.errors = &request->reply;
     engine->requests.observing = request;
     return BD_CONTINUE;

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#define IDLE_LIMIT_S (30 * 86400.0)
-enum { EXPIRY_SLICE = 64 };
+#define DAY_S 86400.0
+#define LONG_IDLE_S (30 * DAY_S)
 
 static bd_ledger *ledger_of(bd_engine *engine) {
     return &engine->ledgers[BD_RECORD_PRODUCER];
@@ -20,11 +20,39 @@ static bd_producer *create(bd_engine *engine, bd_text name, const bd_record *sto
     return NULL;
 }
 
+static void forget(bd_engine *engine, bd_producer *producer) {
+    bd_ledger_remove(engine, ledger_of(engine), &producer->entry);
+    free(producer);
+}
+
+/* Forgets the producer that has been idle longest, if that is long enough. */
+static bool make_room(bd_engine *engine, bd_now now) {
+    if (now.wall_s - engine->producers_used_since_s <= LONG_IDLE_S) /* so that a refusal is quick */
+        return false;
+    const bd_table *table = &ledger_of(engine)->table;
+    bd_producer *idlest = NULL;
+    for (size_t id = 0; id < table->id_bound; id++) {
+        bd_producer *producer = bd_table_at(table, id);
+        if (producer && (!idlest || producer->used_s < idlest->used_s))
+            idlest = producer;
+    }
+    if (!idlest)
+        return false;
+    engine->producers_used_since_s = idlest->used_s;
+    if (now.wall_s - idlest->used_s <= LONG_IDLE_S)
+        return false;
+    forget(engine, idlest);
+    return true;
+}
+
 bd_producer *bd_producer_get(bd_engine *engine, bd_text name, bd_now now, bd_error *error) {
     bd_producer *producer = bd_table_find(&ledger_of(engine)->table, name);
+    /* One that only ever asks where it left off is in use too; noting that daily spares the disk. */
+    if (producer && now.wall_s - producer->used_s > DAY_S)
+        bd_producer_record(engine, producer, producer->seq, producer->tally, now);
     if (producer)
         return producer;
-    if (ledger_of(engine)->table.count >= engine->limits.producers) {
+    if (ledger_of(engine)->table.count >= engine->limits.producers && !make_room(engine, now)) {
         bd_fail(error, BD_LIMIT, "the limit of %zu producers is reached; retire those that are done",
                 engine->limits.producers);
         return NULL;
@@ -42,24 +70,10 @@ void bd_producer_record(bd_engine *engine, bd_producer *producer, int64_t seq, b
     producer->used_s = now.wall_s;
 }
 
-static void forget(bd_engine *engine, bd_producer *producer) {
-    bd_ledger_remove(engine, ledger_of(engine), &producer->entry);
-    free(producer);
-}
-
 void bd_producer_retire(bd_engine *engine, bd_text name) {
     bd_producer *producer = bd_table_find(&ledger_of(engine)->table, name);
     if (producer)
         forget(engine, producer);
-}
-
-void bd_producers_expire(bd_engine *engine, bd_now now) {
-    const bd_table *table = &ledger_of(engine)->table;
-    for (size_t i = 0; i < EXPIRY_SLICE && i < table->id_bound && !engine->requests.observing; i++) {
-        bd_producer *producer = bd_table_at(table, engine->producer_cursor++ % table->id_bound);
-        if (producer && bd_idle_seconds(engine, producer->used_s, now) > IDLE_LIMIT_S)
-            forget(engine, producer);
-    }
 }
 
 static void transfer(bd_producer *producer, bd_codec *codec) {

@@ -16,15 +16,13 @@ typedef struct {
     double used_s; /* Unix time */
 } bd_producer;
 
-/* Finds the producer or adds it. NULL after a failure. */
+/* Finds the producer or adds it; at the limit, in place of one that has long been idle. NULL after a
+ * failure. */
 bd_producer *bd_producer_get(bd_engine *engine, bd_text name, bd_now now, bd_error *error);
 void bd_producer_record(bd_engine *engine, bd_producer *producer, int64_t seq, bd_tally tally, bd_now now);
 
 /* Forgets the producer, if it is known. */
 void bd_producer_retire(bd_engine *engine, bd_text name);
-
-/* Looks at the next few, and forgets those that have been idle for a month. */
-void bd_producers_expire(bd_engine *engine, bd_now now);
 
 void bd_producer_save(bd_entry *entry, bd_codec *saver);
 bool bd_producer_restore(bd_engine *engine, const bd_record *record, bd_error *error);

@@ -27,8 +27,10 @@ void bd_sweep_free(bd_sweep *sweep) {
     free(sweep->due_s);
 }
 
+/* Counts from the start if that is later: nothing expires for the daemon's absence. */
 static double seconds_to_expiry(const bd_engine *engine, const bd_parameter *parameter, bd_now now) {
-    return parameter->spec->expire_after_s - bd_idle_seconds(engine, parameter->arrived_s, now);
+    return parameter->spec->expire_after_s -
+           (now.wall_s - fmax(parameter->arrived_s, engine->started.wall_s));
 }
 
 static bool widening_is_watched(bd_engine *engine, bd_parameter *parameter) {
@@ -70,7 +72,6 @@ double bd_sweep_work(bd_engine *engine, bd_now now) {
     while (sweep->cursor < sweep->block_count && !(sweep->due_s[sweep->cursor] <= now.wall_s))
         sweep->cursor++;
     if (sweep->cursor == sweep->block_count) {
-        bd_producers_expire(engine, now);
         sweep->cursor = 0;
         return sweep->next_round_s = now.steady_s + ROUND_S;
     }
