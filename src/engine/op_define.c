@@ -27,7 +27,7 @@ static bool define_parameter(bd_engine *engine, bd_text name, bd_spec *spec, def
             bd_latest_note(engine, parameter);
         return !error->code;
     }
-    if (parameter->spec == spec && mode != DISCARD_READINGS)
+    if (mode != DISCARD_READINGS && bd_specs_alike(parameter->spec, spec))
         return true;
     if (mode == DISCARD_READINGS || parameter->n == 0)
         return mode == REHEARSE || bd_parameter_reset(engine, parameter, spec, now, error);

@@ -98,24 +98,23 @@ void bd_queries_work(bd_engine *engine, bd_now now) {
     }
 }
 
-static bd_progress enqueue(bd_engine *engine, bd_request *request) {
+static bd_progress enqueue(bd_engine *engine, bd_request *request, bd_now now) {
     const bd_parameter *parameter = bd_request_parameter(engine, request);
     if (!parameter || !bd_tasks_admit(engine, request))
         return BD_ANSWER;
     request->query.name = bd_request_name(request);
     bd_queue_push(&engine->requests.queries[bd_lane_of(parameter->spec)], request);
+    bd_queries_work(engine, now); /* before the connection's next request can change the parameter */
     return BD_HANDED_ON;
 }
 
 bd_progress bd_op_draws(bd_engine *engine, bd_request *request, bd_now now) {
-    (void)now;
     int64_t any_seed = (int64_t)(bd_random_bits(&engine->random) >> 1);
     request->query.count = (size_t)bd_field_integer(&request->fields, "count", 1, MAX_DRAWS, DEFAULT_DRAWS);
     request->query.seed = (uint64_t)bd_field_integer(&request->fields, "seed", 0, INT64_MAX, any_seed);
-    return enqueue(engine, request);
+    return enqueue(engine, request, now);
 }
 
 bd_progress bd_op_plot(bd_engine *engine, bd_request *request, bd_now now) {
-    (void)now;
-    return enqueue(engine, request);
+    return enqueue(engine, request, now);
 }

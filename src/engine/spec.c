@@ -96,6 +96,21 @@ void bd_spec_release_state(const bd_spec *spec, void *state) {
         spec->model->release(state);
 }
 
+static bool unpack(const bd_spec *spec, bd_document *document) {
+    bd_text packed = bd_entry_key(&spec->entry);
+    return bd_document_parse(document, packed.data, packed.size, &(bd_error){0});
+}
+
+bool bd_specs_alike(const bd_spec *a, const bd_spec *b) {
+    bd_document first = {0};
+    bd_document second = {0};
+    bool alike =
+        a == b || (unpack(a, &first) && unpack(b, &second) && bd_objects_alike(&first.root, &second.root));
+    bd_document_free(&first);
+    bd_document_free(&second);
+    return alike;
+}
+
 void bd_spec_put(bd_writer *writer, const bd_spec *spec) {
     bd_text packed = bd_entry_key(&spec->entry);
     bd_put_packed(writer, "spec", packed.data, packed.size);

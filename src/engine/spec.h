@@ -44,6 +44,9 @@ void bd_spec_free(bd_spec *spec);
 void bd_spec_init_state(const bd_spec *spec, void *state);
 void bd_spec_release_state(const bd_spec *spec, void *state);
 
+/* Whether they differ at most in the order of keys and the types of numbers. */
+bool bd_specs_alike(const bd_spec *a, const bd_spec *b);
+
 void bd_spec_put(bd_writer *writer, const bd_spec *spec);
 
 void bd_spec_save(bd_entry *entry, bd_codec *saver);

@@ -37,7 +37,7 @@ bool bd_template_define(bd_engine *engine, bd_text name, bd_spec *spec, bool reh
     bd_template *template = bd_table_find(&ledger->table, prefix_of(name));
     if (!template && !bd_engine_has_room(engine, 0, 1, error))
         return false;
-    if (rehearse || (template && template->spec == spec))
+    if (rehearse || (template && bd_specs_alike(template->spec, spec)))
         return true;
     if (!template)
         return create(engine, prefix_of(name), spec, NULL, error);

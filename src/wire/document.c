@@ -27,13 +27,18 @@ static bool has_type(const msgpack_object *object, msgpack_object_type type) {
     return object && object->type == type;
 }
 
-const msgpack_object *bd_object_get(const msgpack_object *map, const char *key) {
+static const msgpack_object *value_of(const msgpack_object *map, bd_text key) {
     if (!has_type(map, MSGPACK_OBJECT_MAP))
         return NULL;
     for (size_t i = 0; i < map->via.map.size; i++)
-        if (bd_text_is(bd_object_text(&map->via.map.ptr[i].key), key))
+        if (map->via.map.ptr[i].key.type == MSGPACK_OBJECT_STR &&
+            bd_text_equal(bd_object_text(&map->via.map.ptr[i].key), key))
             return &map->via.map.ptr[i].val;
     return NULL;
+}
+
+const msgpack_object *bd_object_get(const msgpack_object *map, const char *key) {
+    return value_of(map, bd_text_of(key));
 }
 
 const msgpack_object *bd_object_at(const msgpack_object *array, size_t index) {
@@ -62,4 +67,26 @@ bd_text bd_object_text(const msgpack_object *string) {
 
 bool bd_object_true(const msgpack_object *boolean) {
     return has_type(boolean, MSGPACK_OBJECT_BOOLEAN) && boolean->via.boolean;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as a frame may nest
+bool bd_objects_alike(const msgpack_object *a, const msgpack_object *b) {
+    if (!isnan(bd_object_number(a)))
+        return bd_object_number(a) == bd_object_number(b);
+    if (!has_type(b, a->type))
+        return false;
+    if (a->type == MSGPACK_OBJECT_MAP) {
+        const msgpack_object_kv *pairs = a->via.map.ptr;
+        for (size_t i = 0; i < a->via.map.size; i++)
+            if (!bd_objects_alike(&pairs[i].val, value_of(b, bd_object_text(&pairs[i].key))))
+                return false;
+        return a->via.map.size == b->via.map.size;
+    }
+    if (a->type == MSGPACK_OBJECT_ARRAY) {
+        for (size_t i = 0; i < a->via.array.size; i++)
+            if (!bd_objects_alike(bd_object_at(a, i), bd_object_at(b, i)))
+                return false;
+        return a->via.array.size == b->via.array.size;
+    }
+    return msgpack_object_equal(*a, *b);
 }

@@ -115,3 +115,32 @@ Test(refits, a_fit_that_was_owed_at_the_last_commit_runs_after_a_restart) {
     engine_rig_free(next);
     engine_rig_free(rig);
 }
+
+Test(refits, draws_see_the_parameter_before_a_deletion_sent_after_them) {
+    engine_rig *rig = engine_rig_new(NULL);
+    engine_rig_ask(rig, "{'op':'observe','readings':{'name':'a','value':1,'var':1}}");
+    engine_rig_send(rig, 1, "{'op':'draws','name':'a','count':3}");
+    engine_rig_send(rig, 1, "{'op':'delete','name':'a'}");
+    engine_rig_run(rig, 0);
+    cr_assert_eq(rig->job_count, 1);
+    engine_rig_finish_job(rig, 0);
+    json_t *last = json_array_get(rig->replies, json_array_size(rig->replies) - 1);
+    cr_assert_eq(json_array_size(value_at(last, "draws")), 3);
+    engine_rig_free(rig);
+}
+
+Test(refits, the_same_spec_in_another_spelling_starts_no_fit) {
+    engine_rig *rig = engine_rig_new(NULL);
+    engine_rig_ask(rig, "{'op':'define','name':'a','spec':{'model':'gev','return_periods':[10,50]}}");
+    engine_rig_ask(rig, "{'op':'observe','readings':{'name':'a','value':[3,1,4,1,5,9,2,6,5,3,5,8]}}");
+    for (engine_rig_run(rig, 10); rig->job_count > 0; engine_rig_run(rig, 10))
+        engine_rig_finish_job(rig, 0);
+    engine_rig_ask(rig, "{'op':'define','name':'a','spec':{'return_periods':[10.0,50],'model':'gev'}}");
+    engine_rig_run(rig, 0);
+    cr_assert_eq(rig->job_count, 0);
+    engine_rig_ask(rig, "{'op':'define','name':'a','spec':{'return_periods':[10,50,99],'model':'gev'}}");
+    engine_rig_run(rig, 0);
+    cr_assert_eq(rig->job_count, 1);
+    engine_rig_finish_job(rig, 0);
+    engine_rig_free(rig);
+}
