@@ -41,7 +41,7 @@ static void check_fixture(const char *folder) {
     /* A new fit needs the samples, and may draw other random numbers than the old one. */
     expect_same_estimates(settled_summaries(d), expected, 0.3);
 
-    cr_assert(json_is_true(value_at(observe_every_model(d, READINGS, READINGS), "duplicate")));
+    cr_assert_eq(value_at(observe_every_model(d, READINGS, READINGS), "duplicate"), json_true());
     observe_every_model(d, READINGS + 1, READINGS + 10);
     daemon_ok(d, "{'op': 'observe', 'readings': {'name': 'river/new', 'value': 1}}");
     daemon_restart(d);

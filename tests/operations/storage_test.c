@@ -47,7 +47,7 @@ Test(storage, a_full_disk_refuses_changes_serves_estimates_and_recovers) {
 
     set_disk_full(d, false);
     WAIT_UNTIL(storage_is(d, "ok"));
-    cr_assert(json_is_true(value_at(observe_numbered(d, 2), "duplicate")));
+    cr_assert_eq(value_at(observe_numbered(d, 2), "duplicate"), json_true());
     cr_assert_eq(number_at(observe_numbered(d, 3), "accepted"), 1);
     daemon_kill(d);
     daemon_restart(d);
@@ -116,7 +116,7 @@ Test(storage, a_backup_holds_what_was_accepted_and_restores) {
 
     d = restore(live);
     cr_assert_eq(number_at(daemon_get(d, "a"), "mean"), 2);
-    cr_assert(json_is_true(value_at(observe_numbered(d, 1), "duplicate")));
+    cr_assert_eq(value_at(observe_numbered(d, 1), "duplicate"), json_true());
     daemon_stop(d);
     d = restore(stopped);
     cr_assert_float_eq(number_at(daemon_get(d, "a"), "mean"), 3, 1e-12);
