@@ -1,10 +1,18 @@
 #include "daemon/ingest.h"
 
 enum { BYTES_PER_TURN = 64 << 10, FRAME_OVERHEAD_BYTES = 64 };
+enum { LARGE_FRAME_BYTES = 8 << 20, SHORTEST_QUEUE = 4, LONGEST_QUEUE = 1000 };
 
 bool bd_ingest_open(bd_ingest *ingest, void *context, size_t frame_limit, bd_error *error) {
     zmq_msg_init(&ingest->frame);
     return bd_socket_open(&ingest->socket, context, ZMQ_PULL, frame_limit, error);
+}
+
+/* ZeroMQ counts messages, not bytes, and drops the connection whose frame it cannot allocate. */
+void bd_ingest_fit_queue(bd_ingest *ingest, size_t memory_bytes) {
+    size_t frames = memory_bytes / LARGE_FRAME_BYTES;
+    if (frames < LONGEST_QUEUE)
+        bd_socket_set(&ingest->socket, ZMQ_RCVHWM, frames > SHORTEST_QUEUE ? (int)frames : SHORTEST_QUEUE);
 }
 
 void bd_ingest_close(bd_ingest *ingest) {

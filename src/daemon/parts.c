@@ -72,6 +72,7 @@ static bool start_engine(bd_parts *parts, bd_error *error) {
     if (!parts->engine)
         return bd_fail_memory(error);
     size_t memory_share = bd_memory_share();
+    bd_ingest_fit_queue(&parts->ingest, memory_share);
     if (options->state &&
         !bd_committer_start(&parts->committer, options->state, parts->engine, parts->wake, error))
         return false;

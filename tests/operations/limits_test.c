@@ -90,6 +90,20 @@ Test(limits, with_memory_full_the_daemon_still_stores_and_deletes) {
     finish(d);
 }
 
+Test(limits, a_burst_larger_than_memory_waits_at_its_sender) {
+    if (!can_be_confined())
+        cr_skip_test("needs a limit on addresses");
+    enum { FRAMES = 200, ROWS = 200000 };
+    test_daemon *d = start_within(300, NULL);
+    bd_text frame = packed_json("{'name': 'a', 'value': [%s1.1]}", repeated("1.1,", ROWS - 1));
+    void *push = test_socket(ZMQ_PUSH, d->ingest);
+    for (int i = 0; i < FRAMES; i++)
+        cr_assert_geq(zmq_send_const(push, frame.data, frame.size, 0), 0);
+    WAIT_UNTIL(daemon_stat(d, "accepted") == FRAMES * ROWS);
+    zmq_close(push);
+    finish(d);
+}
+
 Test(limits, a_lowered_limit_drops_nothing_that_is_stored) {
     test_daemon *d = daemon_start(NULL);
     daemon_ok(d, "{'op': 'observe', 'readings': {'name': ['a', 'b', 'c'], 'value': [1, 2, 3]}}");
