@@ -64,7 +64,8 @@ function alertLine({ id, above, below, of, current, firing }) {
  * @returns {HTMLElement[]}
  */
 export function verdictLines(summary) {
-  const detail = summary.message ? [make("span", { class: "detail" }, summary.message)] : [];
+  const adds = summary.status !== "stale"; // that one's message only repeats its meaning
+  const detail = adds && summary.message ? [make("span", { class: "detail" }, summary.message)] : [];
   const status = make(
     "li",
     {},

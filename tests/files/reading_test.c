@@ -133,8 +133,8 @@ Test(reading, a_comma_in_a_time_or_an_option_is_not_guessed) {
     expect_failure("date,flow\n" ROWS, ARGS("--sd", "0,5"), ARGS("--sd", "0,5", "decimal point"));
     expect_failure("date,flow\n" ROWS, ARGS("--missing", "-999,-9999"), ARGS("repeat the option"));
     expect_failure("date,\260C\n" ROWS, NULL, ARGS("not UTF-8", "iconv"));
-    run_result push = run_program(NULL, ARGS(BAYESCTL, "push", "a", "1", "--time", "20240102", "--control",
-                                             text_of("ipc://%s", scratch_path("none"))));
+    run_result push =
+        run_shell("%s push a 1 --time 20240102 --control ipc://%s", BAYESCTL, scratch_path("none"));
     cr_expect(push.status == 2 && strstr(push.err, "2024-01-02"), "%s", push.err);
 }
 
