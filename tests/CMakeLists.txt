@@ -16,8 +16,8 @@ endif()
 foreach(source ${test_sources})
     string(REGEX REPLACE "(.*)/(.*)_test\\.c" "\\1_\\2" name ${source})
     add_executable(${name} ${source})
-    target_link_libraries(${name} PRIVATE test_support $<TARGET_NAME_IF_EXISTS:bayesd_client>
-                          $<TARGET_NAME_IF_EXISTS:bd_bayesctl>)
+    target_link_libraries(${name} PRIVATE test_support bayesd_client
+                          bd_bayesctl)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "Tested: 0"

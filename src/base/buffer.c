@@ -5,19 +5,19 @@
 
 enum { FIRST_CAPACITY = 256 };
 
-bool bd_buffer_grow(bd_buffer *buffer, size_t more) {
-    size_t needed = buffer->size + more + 1;
-    size_t capacity = buffer->capacity ? 2 * buffer->capacity : FIRST_CAPACITY;
+bd_buffer bd_buffer_grown(bd_buffer buffer, size_t more) {
+    size_t needed = buffer.size + more + 1;
+    size_t capacity = buffer.capacity ? 2 * buffer.capacity : FIRST_CAPACITY;
     if (capacity < needed)
         capacity = needed;
-    char *data = more < SIZE_MAX / 4 ? realloc(buffer->data, capacity) : NULL;
-    if (!data) {
-        buffer->failed = true;
-        return false;
+    char *data = more < SIZE_MAX / 4 ? realloc(buffer.data, capacity) : NULL;
+    if (data) {
+        buffer.data = data;
+        buffer.capacity = capacity;
+    } else {
+        buffer.failed = true;
     }
-    buffer->data = data;
-    buffer->capacity = capacity;
-    return true;
+    return buffer;
 }
 
 void bd_buffer_free(bd_buffer *buffer) {

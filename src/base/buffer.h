@@ -13,11 +13,15 @@ typedef struct {
     bool failed;
 } bd_buffer;
 
-/* Makes room for so many more bytes. False, and `failed`, when memory runs out. */
-bool bd_buffer_grow(bd_buffer *buffer, size_t more);
+/* For bd_buffer_reserve(). It goes by value, so that a local buffer can live in registers. */
+bd_buffer bd_buffer_grown(bd_buffer buffer, size_t more) __attribute__((cold));
 
+/* Makes room for so many more bytes. False, and `failed`, when memory runs out. */
 static inline bool bd_buffer_reserve(bd_buffer *buffer, size_t more) {
-    return __builtin_expect(more < buffer->capacity - buffer->size, 1) || bd_buffer_grow(buffer, more);
+    if (__builtin_expect(more < buffer->capacity - buffer->size, 1))
+        return true;
+    *buffer = bd_buffer_grown(*buffer, more);
+    return more < buffer->capacity - buffer->size;
 }
 
 static inline bool bd_buffer_append(bd_buffer *buffer, const void *bytes, size_t size) {

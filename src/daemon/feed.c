@@ -5,7 +5,7 @@
 /* Half of it is what a subscriber must read within one wait: 100 ms at 100,000 messages a second. */
 enum { QUEUE_MESSAGES = 20000 };
 enum { UNSUBSCRIBE, SUBSCRIBE };
-enum { NOTICES_PER_TURN = 256, MAX_NOTICE_BYTES = 4096 };
+enum { NOTICES_PER_TURN = 256, MAX_NOTICE_BYTES = 4096, BURST_BYTES = 128 << 10 };
 
 #define HELD_POLL_S 0.005
 
@@ -43,32 +43,24 @@ static void send_regardless(bd_feed *feed, bd_text topic, bd_text body) {
     feed->overruns++;
 }
 
-bool bd_feed_publish(bd_feed *feed, bd_text topic, bd_text body) {
-    if (!bd_feed_holds(feed) && try_send(feed, topic, body))
-        return true;
-    if (feed->wait_s == 0 || !bd_buffer_reserve(&feed->held, 2 * sizeof(uint32_t) + topic.size + body.size)) {
-        feed->held.failed = false;
-        send_regardless(feed, topic, body);
-        return !bd_feed_holds(feed);
-    }
-    size_t start = bd_record_begin(&feed->held, (uint32_t)topic.size);
-    bd_buffer_append(&feed->held, topic.data, topic.size);
-    bd_buffer_append(&feed->held, body.data, body.size);
-    bd_record_end(&feed->held, start);
-    return false;
+/* Starts the wait for a full subscriber, if it has not begun. Returns whether it goes on. */
+static bool keep_waiting(bd_feed *feed) {
+    double now_s = bd_steady_seconds();
+    if (feed->give_up_s == 0)
+        feed->give_up_s = now_s + feed->wait_s;
+    return now_s < feed->give_up_s;
 }
 
-/* Returns whether all has gone. */
-static bool send_held(bd_feed *feed, bd_now now) {
+void bd_feed_send(bd_feed *feed) {
+    if (!bd_feed_holds(feed))
+        return;
     bd_codec loader = bd_codec_loader(feed->held.data + feed->held_sent, feed->held.size - feed->held_sent);
     for (bd_record record; bd_record_next(&loader, &record);) {
         bd_text topic = {record.body.data, record.id};
         bd_text body = {record.body.data + record.id, record.body.size - record.id};
         if (!try_send(feed, topic, body)) {
-            if (feed->give_up_s == 0)
-                feed->give_up_s = now.steady_s + feed->wait_s;
-            if (now.steady_s < feed->give_up_s)
-                return false;
+            if (keep_waiting(feed))
+                return;
             send_regardless(feed, topic, body);
         }
         feed->give_up_s = 0;
@@ -76,13 +68,30 @@ static bool send_held(bd_feed *feed, bd_now now) {
     }
     bd_buffer_clear(&feed->held);
     feed->held_sent = 0;
-    return true;
 }
 
-static void read_notices(bd_feed *feed, bd_engine *engine) {
+bool bd_feed_publish(bd_feed *feed, bd_text topic, bd_text body) {
+    if (bd_buffer_reserve(&feed->held, 2 * sizeof(uint32_t) + topic.size + body.size)) {
+        size_t start = bd_record_begin(&feed->held, (uint32_t)topic.size);
+        bd_buffer_append(&feed->held, topic.data, topic.size);
+        bd_buffer_append(&feed->held, body.data, body.size);
+        bd_record_end(&feed->held, start);
+    } else {
+        feed->held.failed = false;
+        feed->overruns++;
+    }
+    if (feed->held.size > BURST_BYTES && feed->give_up_s == 0)
+        bd_feed_send(feed);
+    feed->paused_engine |= feed->give_up_s != 0;
+    return !feed->paused_engine;
+}
+
+/* Returns whether there were any. */
+static bool read_notices(bd_feed *feed, bd_engine *engine) {
     zmq_msg_t notice;
     zmq_msg_init(&notice);
-    for (size_t i = 0; i < NOTICES_PER_TURN && bd_socket_receive(&feed->socket, &notice); i++) {
+    size_t count = 0;
+    for (; count < NOTICES_PER_TURN && bd_socket_receive(&feed->socket, &notice); count++) {
         bd_text bytes = bd_frame_bytes(&notice);
         if (bytes.size > 0 && bytes.data[0] == SUBSCRIBE)
             bd_engine_subscribe(engine, (bd_text){bytes.data + 1, bytes.size - 1});
@@ -90,18 +99,20 @@ static void read_notices(bd_feed *feed, bd_engine *engine) {
             bd_engine_unsubscribe(engine, (bd_text){bytes.data + 1, bytes.size - 1});
     }
     zmq_msg_close(&notice);
+    return count > 0;
 }
 
 double bd_feed_work(bd_feed *feed, bd_engine *engine, bd_now now) {
-    /* A receive also takes in the news that a subscriber has made room, so it comes before the sends. */
-    read_notices(feed, engine);
-    bool more_notices = feed->socket.readable;
-    if (!bd_feed_holds(feed))
-        return more_notices ? now.steady_s : INFINITY;
-    if (send_held(feed, now)) {
-        bd_engine_resume(engine);
+    bd_feed_send(feed);
+    if (read_notices(feed, engine)) /* they may have given the engine work */
         return now.steady_s;
-    }
-    /* Those sends may have used up a signal, so look again soon in any case. */
-    return more_notices ? now.steady_s : fmin(feed->give_up_s, now.steady_s + HELD_POLL_S);
+    /* The receive may have taken in the news that a subscriber has made room. */
+    bd_feed_send(feed);
+    if (bd_feed_holds(feed)) /* and those sends may have used up a signal, so look again soon in any case */
+        return fmin(feed->give_up_s, now.steady_s + HELD_POLL_S);
+    if (!feed->paused_engine && !feed->socket.readable)
+        return INFINITY;
+    feed->paused_engine = false;
+    bd_engine_resume(engine);
+    return now.steady_s;
 }

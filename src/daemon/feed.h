@@ -1,8 +1,9 @@
 /* The XPUB socket, and patience with its subscribers.
  *
- * When a subscriber's queue is full, messages are held here and readings pause. If it makes no room within
- * the wait, one message is sent regardless: ZeroMQ then sets that subscriber aside, alone, until it has read
- * half of its queue. */
+ * Messages are held here to the end of a turn and sent in a burst, which wakes ZeroMQ's thread far less
+ * often. When a subscriber's queue is full, they stay held and readings pause. If it makes no room within the
+ * wait, one message is sent regardless: ZeroMQ then sets that subscriber aside, alone, until it has read half
+ * of its queue. */
 #ifndef BD_DAEMON_FEED_H
 #define BD_DAEMON_FEED_H
 
@@ -16,14 +17,18 @@ typedef struct {
     bd_buffer held;   /* records, as in records.h, whose id is the size of the topic that starts the body */
     size_t held_sent; /* bytes */
     double give_up_s; /* steady; 0 until the wait for the first held message has begun */
+    bool paused_engine;
     uint64_t overruns;
 } bd_feed;
 
 bool bd_feed_open(bd_feed *feed, void *context, double wait_s, bd_error *error);
 void bd_feed_close(bd_feed *feed);
 
-/* Returns false where the message had to be held. */
+/* Returns false while a subscriber is being waited for. */
 bool bd_feed_publish(bd_feed *feed, bd_text topic, bd_text body);
+
+/* Sends what is held, as far as there is room. */
+void bd_feed_send(bd_feed *feed);
 
 static inline bool bd_feed_holds(const bd_feed *feed) {
     return feed->held.size > 0;

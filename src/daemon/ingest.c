@@ -1,6 +1,6 @@
 #include "daemon/ingest.h"
 
-enum { BYTES_PER_TURN = 64 << 10, FRAME_OVERHEAD_BYTES = 64 };
+enum { BYTES_PER_TURN = 128 << 10, FRAME_OVERHEAD_BYTES = 64 };
 enum { LARGE_FRAME_BYTES = 8 << 20, SHORTEST_QUEUE = 4, LONGEST_QUEUE = 1000 };
 
 bool bd_ingest_open(bd_ingest *ingest, void *context, size_t frame_limit, bd_error *error) {

@@ -27,8 +27,10 @@ static size_t mapped_bytes(void) {
     return count * (size_t)getpagesize();
 }
 
-/* glibc gives each thread an arena, which reserves 64 MiB of addresses. Allow one for each GiB. */
 void bd_memory_prepare(void) {
+    /* ZeroMQ's thread frees what this one allocates for each update. Up to this size, that takes no lock. */
+    mallopt(M_MXFAST, 20 * sizeof(size_t));
+    /* glibc gives each thread an arena, which reserves 64 MiB of addresses. Allow one for each GiB. */
     rlim_t gibibytes = process_limit() >> 30;
     if (gibibytes < 1024)
         mallopt(M_ARENA_MAX, (int)gibibytes + 1);

@@ -4,9 +4,7 @@
 #include "base/log.h"
 #include "daemon/config.h"
 #include "daemon/memory.h"
-#ifdef BD_HAVE_HTTP
 #include "http/http.h"
-#endif
 
 #include <errno.h>
 #include <signal.h>
@@ -112,16 +110,12 @@ static bool start_http(bd_parts *parts, bd_error *error) {
         zmq_bind(parts->feed.socket.zmq, "inproc://feed") < 0)
         return bd_fail(error, BD_UNAVAILABLE, "cannot bind inside the process: %s",
                        zmq_strerror(zmq_errno()));
-#ifdef BD_HAVE_HTTP
     bd_http_options http = {.address = options->http,
                             .tokens = options->tokens,
                             .insecure = options->insecure,
                             .body_bytes = options->limits.frame_bytes};
     parts->http = bd_http_start(parts->context, &http, error);
     return parts->http;
-#else
-    return true;
-#endif
 }
 
 static bool bind_sockets(bd_parts *parts, bd_error *error) {
@@ -158,10 +152,8 @@ void bd_parts_stop(bd_parts *parts) {
         bd_parts_collect(parts, bd_read_now());
         bd_engine_free(parts->engine);
     }
-#ifdef BD_HAVE_HTTP
     if (parts->http)
         bd_http_stop(parts->http);
-#endif
     for (size_t lane = 0; lane < BD_LANES; lane++)
         bd_workers_free(parts->workers[lane]);
     bd_committer_stop(&parts->committer);

@@ -61,6 +61,7 @@ static double take_turn(server *self, bd_now now) {
     bd_parts *parts = &self->parts;
     if (wants_frames(self))
         bd_ingest_read(&parts->ingest, parts->engine, now);
+    bd_feed_send(&parts->feed);
     if (wants_requests(self))
         bd_control_read(&parts->control, parts->guard, parts->engine, now);
     double next_s = bd_engine_work(parts->engine, now);

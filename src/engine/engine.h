@@ -18,7 +18,7 @@ typedef struct {
     void *context;
     /* Called once for each request, with the caller's handle. */
     void (*reply)(void *context, void *handle, bd_text body);
-    /* Returns false where the message had to be queued; readings then pause until bd_engine_resume(). */
+    /* Returns false while it waits for a subscriber; readings then pause until bd_engine_resume(). */
     bool (*publish)(void *context, bd_text topic, bd_text body);
     /* Has bd_job_run() called on some thread, then gives the job to bd_engine_finish_job(). */
     void (*start_job)(void *context, bd_job *job);

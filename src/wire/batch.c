@@ -24,7 +24,6 @@ typedef struct {
     bd_row *row; /* the one that is being filled */
 
     /* For a frame that is a map: */
-    bd_row shared;
     size_t bare_features; /* numbers right in the column x */
     unsigned columns;     /* BD_KEY_ bits */
     size_t lengths[SD];
@@ -161,10 +160,10 @@ static bool add_rows(bd_batch *batch, size_t count, bd_error *error) {
     if (count > BD_MAX_BATCH)
         return bd_fail(error, BD_LIMIT, "the batch has %zu readings; the limit is %d", count, BD_MAX_BATCH);
     if (count > batch->capacity) {
-        bd_row *rows = realloc(batch->rows, count * sizeof *rows);
+        bd_row *rows = realloc(batch->table, count * sizeof *rows);
         if (!rows)
             return bd_fail_memory(error);
-        batch->rows = rows;
+        batch->rows = batch->table = rows;
         batch->capacity = count;
     }
     for (size_t i = batch->count; i < count; i++)
@@ -184,15 +183,15 @@ static int open_rows(walker *walk, int role, size_t count) {
 
 static void close_column(walk_user *decoder, field which, token array) {
     if (which == X && array.size > 0 && decoder->bare_features == array.size) {
-        set_field(decoder->batch, &decoder->shared, X, array);
+        set_field(decoder->batch, &decoder->batch->shared, X, array);
         return;
     }
     if (decoder->bare_features > 0)
-        set_fault(&decoder->shared, BD_FAULT_TYPE, which);
+        set_fault(&decoder->batch->shared, BD_FAULT_TYPE, which);
     field slot = slot_of(which);
     /* var and sd may both be columns, with nil in one or the other. */
     if (decoder->columns >> slot & 1 && decoder->lengths[slot] != array.size)
-        set_fault(&decoder->shared, BD_FAULT_TWICE, which);
+        set_fault(&decoder->batch->shared, BD_FAULT_TWICE, which);
     decoder->columns |= 1U << slot;
     decoder->lengths[slot] = array.size;
     decoder->column_fields[slot] = which;
@@ -242,7 +241,7 @@ INLINE void on_map_entry(walk_user *decoder, int role, token key, token value) {
     if (role == SHARED && value.type == TOKEN_ARRAY && value.bits < UNKNOWN)
         close_column(decoder, (field)value.bits, value);
     else if (role != IGNORED)
-        set_key(decoder->batch, role == ROW ? decoder->row : &decoder->shared, token_text(key), value);
+        set_key(decoder->batch, role == ROW ? decoder->row : &decoder->batch->shared, token_text(key), value);
 }
 
 static void share_rare_fields(const bd_row *shared, bd_row *row) {
@@ -281,40 +280,38 @@ static void share_fields(const bd_row *shared, bd_batch *batch) {
     }
 }
 
-static bool finish_map(walk_user *decoder, bd_error *error) {
+static void finish_map(walk_user *decoder) {
     bd_batch *batch = decoder->batch;
     bool is_columns = decoder->columns & BD_KEY_VALUE;
     for (field slot = 0; decoder->columns >> slot; slot++)
         if (decoder->columns >> slot & 1 &&
             !(is_columns && decoder->lengths[slot] == decoder->lengths[VALUE]))
-            set_fault(&decoder->shared, is_columns ? BD_FAULT_LENGTH : BD_FAULT_TYPE,
+            set_fault(&decoder->batch->shared, is_columns ? BD_FAULT_LENGTH : BD_FAULT_TYPE,
                       decoder->column_fields[slot]);
-    if (is_columns && (decoder->lengths[VALUE] > 0 || !decoder->shared.fault)) {
+    if (is_columns && (decoder->lengths[VALUE] > 0 || !batch->shared.fault)) {
         batch->count = decoder->lengths[VALUE];
         if (batch->count > 0)
-            share_fields(&decoder->shared, batch);
-        return true;
+            share_fields(&batch->shared, batch);
+        return;
     }
-    if (batch->capacity == 0 && !add_rows(batch, 1, error))
-        return false;
-    batch->rows[0] = decoder->shared;
+    batch->rows = &batch->shared;
     batch->count = 1;
-    return true;
 }
 
 static bool decode(bd_batch *batch, bd_text frame, bd_error *error) {
     walk_user decoder;
     decoder.batch = batch;
     decoder.columns = 0;
-    start_row(&decoder.shared);
+    start_row(&batch->shared);
+    batch->rows = batch->table;
 
     token root = {.type = TOKEN_NIL};
     if (!walk_frame(&decoder, frame, &root, error))
         return false;
     if (root.type != TOKEN_MAP && root.type != TOKEN_ARRAY)
         return bd_fail(error, BD_BAD_FRAME, "readings must be a map or an array of maps");
-    if (root.type == TOKEN_MAP && !finish_map(&decoder, error))
-        return false;
+    if (root.type == TOKEN_MAP)
+        finish_map(&decoder);
     /* Only now has the buffer stopped moving. */
     for (size_t i = 0; batch->features.size > 0 && i < batch->count; i++)
         if (batch->rows[i].reading.given & BD_KEY_X)
@@ -338,7 +335,7 @@ void bd_batch_trim(bd_batch *batch) {
 }
 
 void bd_batch_free(bd_batch *batch) {
-    free(batch->rows);
+    free(batch->table);
     bd_buffer_free(&batch->features);
     *batch = (bd_batch){0};
 }

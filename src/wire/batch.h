@@ -33,9 +33,12 @@ typedef struct {
 
 /* Start from {0}; release with bd_batch_free(). Decoding again reuses the memory. */
 typedef struct {
-    bd_row *rows; /* these point into the frame */
-    size_t count, capacity;
+    bd_row *rows; /* `shared`, or `table`; they point into the frame */
+    size_t count;
     bool has_one_name; /* the rows are columns that share it */
+    bd_row shared;     /* the scalars of a frame that is a map */
+    bd_row *table;
+    size_t capacity;
     bd_buffer features;
 } bd_batch;
 

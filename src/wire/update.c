@@ -15,7 +15,7 @@ static inline void pack_estimate(bd_buffer *body, const double *values, size_t c
         bd_pack_numbers(body, values, components);
 }
 
-__attribute__((flatten)) void bd_update_pack(bd_buffer *body, const bd_update *update) {
+static inline void pack_update(bd_buffer *body, const bd_update *update) {
     bd_pack_map(body, update->refit ? 6 : 7);
     PACK_KEY(body, "name");
     bd_pack_text(body, update->name);
@@ -36,6 +36,12 @@ __attribute__((flatten)) void bd_update_pack(bd_buffer *body, const bd_update *u
     bd_pack_double(body, update->value);
     PACK_KEY(body, "z");
     bd_pack_double(body, update->z);
+}
+
+__attribute__((flatten)) void bd_update_pack(bd_buffer *body, const bd_update *update) {
+    bd_buffer local = *body; /* no byte that is written can alias this, so it stays in registers */
+    pack_update(&local, update);
+    *body = local;
 }
 
 static size_t bulk_bytes(const bd_update *update) {
