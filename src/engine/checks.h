@@ -26,7 +26,7 @@ static inline void bd_checks_add(bd_checks *checks, double score) {
     value = value < clip ? value : clip;
     value = value > -clip ? value : -clip;
     float square = value * value;
-    float inside = (float)(square < 1.959964F * 1.959964F);
+    float inside = 0.5F + copysignf(0.5F, 1.959964F - fabsf(value)); /* a branch would miss one in 20 */
     checks->bias = checks->bias * (1 - BD_MISFIT_RATE) + (value * BD_MISFIT_RATE + tiny);
     checks->width = checks->width * (1 - BD_MISFIT_RATE) + (square * BD_MISFIT_RATE + tiny);
     checks->inside = checks->inside * (1 - BD_COVERAGE_RATE) + (inside * BD_COVERAGE_RATE + tiny);

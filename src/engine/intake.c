@@ -73,9 +73,19 @@ static void announce_step(bd_engine *engine, const bd_parameter *parameter, cons
     bd_event_send(engine, "the value stepped from %.6g to %.6g", outcome->step_from, outcome->step_to);
 }
 
+/* A score comes at the end of two divisions and a square root. Counted one reading late, it stalls nothing.
+ */
+static inline void count_last_score(bd_intake *intake) {
+    if (intake->last_checks && !isnan(intake->last_score))
+        bd_checks_add(intake->last_checks, intake->last_score);
+    intake->last_checks = NULL;
+}
+
 /* All that follows a reading only now and then. */
-static __attribute__((noinline)) void attend(bd_engine *engine, bd_parameter *parameter,
-                                             const bd_outcome *outcome, bd_now now) {
+static __attribute__((noinline)) void attend(bd_engine *engine, bd_intake *intake, bd_parameter *parameter,
+                                             const bd_outcome *outcome) {
+    bd_now now = intake->arrival;
+    count_last_score(intake);
     if (outcome->effects & (BD_EFFECT_REFIT | BD_EFFECT_REFIT_NOW))
         bd_refits_want(engine, parameter, outcome->effects, now);
     if (outcome->effects & BD_EFFECT_STEP)
@@ -120,15 +130,16 @@ apply(bd_engine *engine, bd_intake *intake, bd_parameter *parameter, bd_row *row
 
     intake->tally.accepted++;
     count_reading(parameter, reading, arrival_s);
-    if (!isnan(outcome.score))
-        bd_checks_add(&parameter->checks, outcome.score);
+    count_last_score(intake);
+    intake->last_checks = &parameter->checks;
+    intake->last_score = outcome.score;
     if (reading->time_s >= parameter->trace_due_s)
         bd_history_record(&engine->history, parameter, reading);
     if (outcome.heard)
         bd_feeds_update(engine, parameter, reading, outcome.z);
     if (UNLIKELY(outcome.effects | parameter->status | spec->alert_count ||
                  bd_checks_alarming(&parameter->checks)))
-        attend(engine, parameter, &outcome, intake->arrival);
+        attend(engine, intake, parameter, &outcome);
     return true;
 }
 
@@ -183,6 +194,7 @@ void bd_intake_apply(bd_engine *engine, bd_intake *intake) {
         apply_group(engine, intake, intake->batch.rows + intake->applied, count, &error);
         intake->applied += count;
     }
+    count_last_score(intake);
     engine->counts.readings.accepted += intake->tally.accepted - accepted_before;
     if (bd_intake_done(intake))
         bd_batch_trim(&intake->batch);

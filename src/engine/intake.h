@@ -2,6 +2,7 @@
 #ifndef BD_ENGINE_INTAKE_H
 #define BD_ENGINE_INTAKE_H
 
+#include "engine/checks.h"
 #include "engine/producers.h"
 #include "wire/batch.h"
 
@@ -11,6 +12,8 @@ typedef struct {
     size_t applied;
     bd_now arrival;
     bd_tally tally;
+    bd_checks *last_checks; /* within a slice: those that have yet to count last_score */
+    double last_score;
     bd_writer *errors; /* optional: an open array that takes the first rejections */
 } bd_intake;
 

@@ -5,7 +5,7 @@
 #include "engine/table.h"
 #include "wire/batch.h"
 
-enum { BD_LOOKUP_GROUP = 64, BD_MEMO_SIZE = 1 << 15 };
+enum { BD_LOOKUP_GROUP = 256, BD_MEMO_SIZE = 1 << 15 };
 
 /* Guesses at ids, by a cheap hash of the name. Each is checked, so any content will do. */
 typedef struct {

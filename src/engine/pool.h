@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-enum { BD_POOL_GRAIN = 16, BD_POOL_LARGEST = 1024 };
+enum { BD_POOL_GRAIN = 8, BD_POOL_LARGEST = 1024 };
 
 /* Start from {0}; release with bd_pool_free(). */
 typedef struct {
