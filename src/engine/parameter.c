@@ -146,8 +146,13 @@ bd_parameter *bd_parameter_find(bd_engine *engine, bd_text name, bd_error *error
 static void transfer(bd_parameter *parameter, bool *fit_owed, bd_codec *codec) {
     const bd_spec *spec = parameter->spec;
     bd_codec_u64(codec, &parameter->n);
-    bd_codec_f64(codec, &parameter->time_s);
     bd_codec_f64(codec, &parameter->arrived_s);
+    bool own_time = parameter->time_s != parameter->arrived_s;
+    bd_codec_bool(codec, &own_time);
+    if (own_time)
+        bd_codec_f64(codec, &parameter->time_s);
+    else
+        parameter->time_s = parameter->arrived_s;
     bd_codec_f32(codec, &parameter->usual_gap_s);
     bd_codec_f32(codec, &parameter->checks.bias);
     bd_codec_f32(codec, &parameter->checks.width);

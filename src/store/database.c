@@ -20,7 +20,7 @@ static const char schema[] =
 
 /* Some builds of SQLite overwrite what is deleted, which would double the writes. */
 static const char write_settings[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                                     "PRAGMA secure_delete = OFF; PRAGMA cache_size = -8192;"
+                                     "PRAGMA secure_delete = OFF; PRAGMA cache_size = -1024;"
                                      "PRAGMA wal_autocheckpoint = 512; PRAGMA journal_size_limit = 67108864;";
 
 static const char *const statement_texts[BD_SQL_COUNT] = {
