@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-/* Half of it is what a subscriber must read within one wait: 100 ms at 100,000 messages a second. */
+/* Half of it is what a subscriber must read within one wait: 100 ms at 100,000 messages a second. The rest of
+ * the wait is for TCP, whose window reopens in steps of up to megabytes. */
 enum { QUEUE_MESSAGES = 20000 };
 enum { UNSUBSCRIBE, SUBSCRIBE };
 enum { NOTICES_PER_TURN = 256, MAX_NOTICE_BYTES = 4096, BURST_BYTES = 128 << 10 };

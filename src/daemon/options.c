@@ -76,7 +76,7 @@ static bd_options defaults(void) {
                         .feed = "tcp://127.0.0.1:7751",
                         .control = "tcp://127.0.0.1:7752",
                         .http = default_http,
-                        .feed_wait_s = 0.25,
+                        .feed_wait_s = 0.5,
                         .workers = (size_t)fmax(1, fmin((double)spare_cores, MAX_DEFAULT_WORKERS)),
                         .limits = BD_DEFAULT_LIMITS};
 }

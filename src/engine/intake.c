@@ -97,6 +97,12 @@ static __attribute__((noinline)) void attend(bd_engine *engine, bd_intake *intak
         bd_alerts_review(engine, parameter, -INFINITY, now);
 }
 
+static inline bool status_may_change(const bd_parameter *parameter) {
+    if (parameter->status == BD_STATUS_OK)
+        return bd_checks_alarming(&parameter->checks);
+    return parameter->status != BD_STATUS_MISFIT || bd_checks_calm(&parameter->checks);
+}
+
 static inline void count_reading(bd_parameter *parameter, const bd_reading *reading, double arrival_s) {
     if (arrival_s != parameter->arrived_s) {
         float gap_s = parameter->n > 0 ? (float)(arrival_s - parameter->arrived_s) : 0;
@@ -137,8 +143,7 @@ apply(bd_engine *engine, bd_intake *intake, bd_parameter *parameter, bd_row *row
         bd_history_record(&engine->history, parameter, reading);
     if (outcome.heard)
         bd_feeds_update(engine, parameter, reading, outcome.z);
-    if (UNLIKELY(outcome.effects | parameter->status | spec->alert_count ||
-                 bd_checks_alarming(&parameter->checks)))
+    if (UNLIKELY(outcome.effects | spec->alert_count || status_may_change(parameter)))
         attend(engine, intake, parameter, &outcome);
     return true;
 }
