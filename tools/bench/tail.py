@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import msgpack
 import zmq
 
-from driving import daemon_for, latency, push_rate, yardstick
+from driving import Peer, daemon_for, latency, push_rate, yardstick
 from figures import Figure, Row, Run
 from scratch_daemon import PATIENCE_S, Daemon
 from stream import singles
@@ -75,12 +75,17 @@ def loaded_p99(run: Run, seconds: float) -> float:
             return latency(daemon, singles(), seconds, RATE)["p99_us"]
 
 
+def quiet_p99(target: Daemon | Peer, seconds: float) -> float:
+    """The best of three, since one stall of the machine would flatter whatever is compared with it."""
+    return min(latency(target, singles(), seconds / 3, RATE)["p99_us"] for _ in range(3))
+
+
 def under_load(run: Run) -> Iterator[Figure]:
     seconds = 6 * run.seconds
     with yardstick("relay") as relay:
-        theirs = latency(relay, singles(), seconds, RATE)["p99_us"]
+        theirs = quiet_p99(relay, seconds)
     with daemon_for() as daemon:
-        alone = latency(daemon, singles(), seconds, RATE)["p99_us"]
+        alone = quiet_p99(daemon, seconds)
     yield Figure(alone, "µs", theirs, "relay", label="alone")
     yield Figure(loaded_p99(run, seconds), "µs", theirs, "relay", at_most=2, label="under load")
 
