@@ -23,13 +23,21 @@ bool bd_fail_memory(bd_error *error) {
 
 const char *bd_code_name(bd_code code) {
     static const char *const names[] = {
-        [BD_NO_ERROR] = "none",           [BD_BAD_FRAME] = "bad_frame",
-        [BD_BAD_READING] = "bad_reading", [BD_BAD_REQUEST] = "bad_request",
-        [BD_BAD_SPEC] = "bad_spec",       [BD_UNKNOWN_NAME] = "unknown_name",
-        [BD_UNKNOWN_OP] = "unknown_op",   [BD_UNSUPPORTED] = "unsupported",
-        [BD_CONFLICT] = "conflict",       [BD_LIMIT] = "limit",
-        [BD_STALE_SEQ] = "stale_seq",     [BD_STORAGE] = "storage",
-        [BD_FORBIDDEN] = "forbidden",     [BD_UNAVAILABLE] = "unavailable",
+        [BD_NO_ERROR] = "none",
+        [BD_BAD_FRAME] = "bad_frame",
+        [BD_BAD_READING] = "bad_reading",
+        [BD_BAD_REQUEST] = "bad_request",
+        [BD_BAD_SPEC] = "bad_spec",
+        [BD_UNKNOWN_NAME] = "unknown_name",
+        [BD_UNKNOWN_OP] = "unknown_op",
+        [BD_UNSUPPORTED] = "unsupported",
+        [BD_NO_POSTERIOR] = "no_posterior",
+        [BD_CONFLICT] = "conflict",
+        [BD_LIMIT] = "limit",
+        [BD_STALE_SEQ] = "stale_seq",
+        [BD_STORAGE] = "storage",
+        [BD_FORBIDDEN] = "forbidden",
+        [BD_UNAVAILABLE] = "unavailable",
     };
     return names[code];
 }

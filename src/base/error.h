@@ -13,6 +13,7 @@ typedef enum {
     BD_UNKNOWN_NAME,
     BD_UNKNOWN_OP,
     BD_UNSUPPORTED,
+    BD_NO_POSTERIOR,
     BD_CONFLICT,
     BD_LIMIT,
     BD_STALE_SEQ,

@@ -44,21 +44,25 @@ static size_t size_class(size_t size) {
     return (size - 1) / BD_POOL_GRAIN;
 }
 
+static void *take_unused(bd_pool *pool, size_t bytes) {
+    if (pool->unused_bytes < bytes && !add_chunk(pool))
+        return NULL;
+    pool->unused += bytes;
+    pool->unused_bytes -= bytes;
+    return pool->unused - bytes;
+}
+
 void *bd_pool_take(bd_pool *pool, size_t size) {
     if (size > BD_POOL_LARGEST)
         return calloc(1, size);
     void **given_back = &pool->given_back[size_class(size)];
-    size_t bytes = (size_class(size) + 1) * BD_POOL_GRAIN;
-    if (!*given_back && pool->unused_bytes < bytes && !add_chunk(pool))
+    void *reused = *given_back;
+    void *block = reused ? reused : take_unused(pool, (size_class(size) + 1) * BD_POOL_GRAIN);
+    if (!block)
         return NULL;
-    void *block = *given_back ? *given_back : pool->unused;
     ASAN_UNPOISON_MEMORY_REGION(block, size);
-    if (*given_back) {
-        *given_back = *(void **)block;
-    } else {
-        pool->unused += bytes;
-        pool->unused_bytes -= bytes;
-    }
+    if (reused)
+        *given_back = *(void **)reused;
     return memset(block, 0, size);
 }
 

@@ -52,6 +52,7 @@ static unsigned status_of(bd_code code) {
         return MHD_HTTP_FORBIDDEN;
     case BD_UNKNOWN_NAME:
         return MHD_HTTP_NOT_FOUND;
+    case BD_NO_POSTERIOR:
     case BD_CONFLICT:
     case BD_STALE_SEQ:
         return MHD_HTTP_CONFLICT;

@@ -8,12 +8,12 @@ static inline int on_open(walker *walk, int parent_role, token key, token opened
     return 0;
 }
 
-static inline void on_array_entry(walk_user *user, int role, token value) {
-    (void)user, (void)role, (void)value;
+static inline void on_array_entry(walk_user *decoder, int role, token value) {
+    (void)decoder, (void)role, (void)value;
 }
 
-static inline void on_map_entry(walk_user *user, int role, token key, token value) {
-    (void)user, (void)role, (void)key, (void)value;
+static inline void on_map_entry(walk_user *decoder, int role, token key, token value) {
+    (void)decoder, (void)role, (void)key, (void)value;
 }
 
 bool bd_scan_frame(bd_text frame, bd_error *error) {

@@ -36,8 +36,8 @@ typedef struct {
  * The outermost has the parent role -1. `key` is the one that it lies under, if its parent is a map. */
 static inline int on_open(walker *walk, int parent_role, token key, token opened);
 /* These follow the entry's own callbacks, where it is a container. */
-static inline void on_array_entry(walk_user *user, int role, token value);
-static inline void on_map_entry(walk_user *user, int role, token key, token value);
+static inline void on_array_entry(walk_user *decoder, int role, token value);
+static inline void on_map_entry(walk_user *decoder, int role, token key, token value);
 
 /* 0 or 1 for a bool. */
 static inline double token_number(token number) {

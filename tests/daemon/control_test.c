@@ -129,6 +129,16 @@ Test(control, five_hundred_pipelined_requests_take_effect_in_order_and_are_all_a
     daemon_stop(d);
 }
 
+Test(control, draws_need_a_posterior) {
+    test_daemon *d = daemon_start(NULL);
+    const char *const models[] = {"normal", "level", "gev"};
+    for (size_t i = 0; i < 3; i++) {
+        daemon_ok(d, "{'op':'define','name':'a','spec':{'model':'%s'}}", models[i]);
+        assert_refused(daemon_ask(d, "{'op':'draws','name':'a'}"), "no_posterior", "posterior");
+    }
+    daemon_stop(d);
+}
+
 Test(control, draws_repeat_with_a_seed_and_have_the_posteriors_spread) {
     test_daemon *d = daemon_start(NULL);
     daemon_ok(d, "{'op':'observe','readings':{'name':'a','value':10,'var':4}}");

@@ -31,7 +31,7 @@ double bd_student_stretch(bd_random *random, double freedom) {
 }
 
 bool bd_fail_no_posterior(bd_error *error) {
-    return bd_fail(error, BD_UNAVAILABLE,
+    return bd_fail(error, BD_NO_POSTERIOR,
                    "the parameter is still warming, and has no posterior to draw from");
 }
 

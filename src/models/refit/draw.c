@@ -16,7 +16,7 @@ static void put_row(const bd_fit *fit, const double *u, double *row) {
 static bool draw_from_anchor(bd_fit *fit, size_t count, double *draws, bd_error *error) {
     bd_gaussian gaussian;
     if (!bd_gaussian_set(&gaussian, fit->density.dim, fit->posterior.at, &fit->posterior.covariance))
-        return bd_fail(error, BD_UNAVAILABLE,
+        return bd_fail(error, BD_NO_POSTERIOR,
                        "there is no posterior to draw from: the covariance is singular");
     for (size_t k = 0; k < count; k++) {
         double u[BD_MAX_DIM];
@@ -43,7 +43,7 @@ static bool draw_from_fit(bd_fit *fit, size_t count, double *draws, bd_error *er
     if (fit->posterior.verdict != BD_FIT_OK && fit->posterior.verdict != BD_FIT_NORMAL_LIMIT) {
         const char *message = "";
         bd_refit_status(&fit->options, &(bd_refit_state){.posterior = fit->posterior}, &message);
-        return bd_fail(error, BD_UNAVAILABLE, "there is no posterior to draw from: %s", message);
+        return bd_fail(error, BD_NO_POSTERIOR, "there is no posterior to draw from: %s", message);
     }
     return fit->draws.count > 0 ? draw_from_points(fit, count, draws, error)
                                 : draw_from_anchor(fit, count, draws, error);
