@@ -22,7 +22,7 @@ function alertLimits({ alerts = [], labels }) {
  * @returns {error is Refusal} the model has no such figure, or no posterior yet
  */
 function hasNothingToShow(error) {
-  return error instanceof Refusal && [400, 503].includes(error.status);
+  return error instanceof Refusal && [400, 409].includes(error.status);
 }
 
 export class Figures {
