@@ -2,6 +2,8 @@
 #ifndef BD_BASE_BUFFER_H
 #define BD_BASE_BUFFER_H
 
+#include "base/hints.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
@@ -18,7 +20,7 @@ bd_buffer bd_buffer_grown(bd_buffer buffer, size_t more) __attribute__((cold));
 
 /* Makes room for so many more bytes. False, and `failed`, when memory runs out. */
 static inline bool bd_buffer_reserve(bd_buffer *buffer, size_t more) {
-    if (__builtin_expect(more < buffer->capacity - buffer->size, 1))
+    if (BD_LIKELY(more < buffer->capacity - buffer->size))
         return true;
     *buffer = bd_buffer_grown(*buffer, more);
     return more < buffer->capacity - buffer->size;

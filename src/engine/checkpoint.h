@@ -6,6 +6,7 @@
 #ifndef BD_ENGINE_CHECKPOINT_H
 #define BD_ENGINE_CHECKPOINT_H
 
+#include "base/hints.h"
 #include "engine/engine.h"
 #include "engine/table.h"
 
@@ -33,7 +34,7 @@ void bd_ledger_first_change(bd_engine *engine, bd_ledger *ledger, uint32_t id);
 
 /* Call before changing an entry. */
 static inline void bd_ledger_touch(bd_engine *engine, bd_ledger *ledger, const bd_entry *entry) {
-    if (__builtin_expect(!bd_idset_has(&ledger->changed, entry->id), 0))
+    if (BD_UNLIKELY(!bd_idset_has(&ledger->changed, entry->id)))
         bd_ledger_first_change(engine, ledger, entry->id);
 }
 

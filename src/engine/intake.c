@@ -1,3 +1,4 @@
+#include "base/hints.h"
 #include "engine/core.h"
 
 enum {
@@ -7,9 +8,6 @@ enum {
 
 #define MAX_AHEAD_S 86400.0
 #define GAP_RATE 0.125F
-
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define COLD __attribute__((cold, noinline))
 
 bool bd_intake_start(bd_engine *engine, bd_intake *intake, bd_text frame, bd_now now, bd_error *error) {
     intake->applied = intake->batch.count = 0;
@@ -24,7 +22,7 @@ bool bd_intake_start(bd_engine *engine, bd_intake *intake, bd_text frame, bd_now
     return false;
 }
 
-static COLD void reject(bd_engine *engine, bd_intake *intake, const bd_row *row, bd_error *error) {
+static BD_COLD void reject(bd_engine *engine, bd_intake *intake, const bd_row *row, bd_error *error) {
     if (intake->errors && intake->tally.rejected < LISTED_ERRORS) {
         bd_put_map(intake->errors, NULL);
         bd_put_integer(intake->errors, "index", row - intake->batch.rows);
@@ -37,15 +35,15 @@ static COLD void reject(bd_engine *engine, bd_intake *intake, const bd_row *row,
     error->code = BD_NO_ERROR;
 }
 
-static COLD bool count_missing(bd_engine *engine, bd_intake *intake) {
+static BD_COLD bool count_missing(bd_engine *engine, bd_intake *intake) {
     intake->tally.missing++;
     engine->counts.readings.missing++;
     return true;
 }
 
 /* For a row that is not a plain, usable reading: it is either missing or rejected. */
-static COLD bool set_aside(bd_engine *engine, bd_intake *intake, const bd_spec *spec, const bd_row *row,
-                           bd_error *error) {
+static BD_COLD bool set_aside(bd_engine *engine, bd_intake *intake, const bd_spec *spec, const bd_row *row,
+                              bd_error *error) {
     const bd_reading *reading = &row->reading;
     if (row->fault > BD_FAULT_RANGE)
         return bd_row_explain(row, error);
@@ -82,8 +80,8 @@ static inline void count_last_score(bd_intake *intake) {
 }
 
 /* All that follows a reading only now and then. */
-static __attribute__((noinline)) void attend(bd_engine *engine, bd_intake *intake, bd_parameter *parameter,
-                                             const bd_outcome *outcome) {
+static BD_NOINLINE void attend(bd_engine *engine, bd_intake *intake, bd_parameter *parameter,
+                               const bd_outcome *outcome) {
     bd_now now = intake->arrival;
     count_last_score(intake);
     if (outcome->effects & (BD_EFFECT_REFIT | BD_EFFECT_REFIT_NOW))
@@ -114,24 +112,24 @@ static inline void count_reading(bd_parameter *parameter, const bd_reading *read
     parameter->time_s = reading->time_s > parameter->time_s ? reading->time_s : parameter->time_s;
 }
 
-static inline __attribute__((always_inline)) bool
-apply(bd_engine *engine, bd_intake *intake, bd_parameter *parameter, bd_row *row, bd_error *error) {
+BD_INLINE bool apply(bd_engine *engine, bd_intake *intake, bd_parameter *parameter, bd_row *row,
+                     bd_error *error) {
     const bd_spec *spec = parameter->spec;
     bd_reading *reading = &row->reading;
     double arrival_s = intake->arrival.wall_s;
     if (!(reading->given & BD_KEY_TIME))
         reading->time_s = arrival_s;
-    if (UNLIKELY(row->fault | (reading->given & spec->refused_keys) || isnan(reading->value) ||
-                 reading->time_s > arrival_s + MAX_AHEAD_S))
+    if (BD_UNLIKELY(row->fault | (reading->given & spec->refused_keys) || isnan(reading->value) ||
+                    reading->time_s > arrival_s + MAX_AHEAD_S))
         return set_aside(engine, intake, spec, row, error);
 
     bd_outcome outcome;
     outcome.z = outcome.score = NAN;
     outcome.effects = 0;
     outcome.heard = parameter->audience != engine->feeds.epoch; /* someone listens, or may */
-    if (UNLIKELY(!spec->model->observe(spec->options, bd_state(parameter), reading, &outcome, error)))
+    if (BD_UNLIKELY(!spec->model->observe(spec->options, bd_state(parameter), reading, &outcome, error)))
         return false;
-    if (UNLIKELY(outcome.effects & BD_EFFECT_MISSING))
+    if (BD_UNLIKELY(outcome.effects & BD_EFFECT_MISSING))
         return count_missing(engine, intake);
 
     intake->tally.accepted++;
@@ -143,14 +141,13 @@ apply(bd_engine *engine, bd_intake *intake, bd_parameter *parameter, bd_row *row
         bd_history_record(&engine->history, parameter, reading);
     if (outcome.heard)
         bd_feeds_update(engine, parameter, reading, outcome.z);
-    if (UNLIKELY(outcome.effects | spec->alert_count || status_may_change(parameter)))
+    if (BD_UNLIKELY(outcome.effects | spec->alert_count || status_may_change(parameter)))
         attend(engine, intake, parameter, &outcome);
     return true;
 }
 
 /* For a name that was unknown when its group began. */
-static __attribute__((noinline)) bool apply_to_new(bd_engine *engine, bd_intake *intake, bd_row *row,
-                                                   bd_error *error) {
+static BD_NOINLINE bool apply_to_new(bd_engine *engine, bd_intake *intake, bd_row *row, bd_error *error) {
     const bd_table *table = &bd_parameters(engine)->table;
     uint64_t hash = bd_table_hash(table, row->name);
     bd_parameter *parameter = bd_table_find_hashed(table, row->name, hash);
@@ -183,8 +180,8 @@ static void apply_group(bd_engine *engine, bd_intake *intake, bd_row *rows, size
     bd_entry *const *next = found;
     size_t step = names > 1;
     for (bd_row *row = rows; row < rows + count; row++, next += step)
-        if (UNLIKELY(*next ? !apply(engine, intake, (bd_parameter *)*next, row, error)
-                           : !apply_to_new(engine, intake, row, error)))
+        if (BD_UNLIKELY(*next ? !apply(engine, intake, (bd_parameter *)*next, row, error)
+                              : !apply_to_new(engine, intake, row, error)))
             reject(engine, intake, row, error);
 }
 

@@ -42,9 +42,8 @@ static void score_many(chances odds, bd_count_pair seen, double jitter, bd_outco
     outcome->score = sign * bd_count_score(forecast, count, jitter);
 }
 
-__attribute__((always_inline)) static inline void absorb(const bd_counts_options *options, bd_counts *counts,
-                                                         double successes, double trials, double time_s,
-                                                         bd_outcome *outcome) {
+BD_INLINE void absorb(const bd_counts_options *options, bd_counts *counts, double successes, double trials,
+                      double time_s, bd_outcome *outcome) {
     bd_count_pair seen = {successes, trials - successes};
     double weight = bd_counts_advance(options, counts, time_s);
     chances odds = chances_of(options, counts);
@@ -76,9 +75,8 @@ static bool observe_counters(const bd_counts_options *options, bd_counts *counts
     return true;
 }
 
-__attribute__((noinline)) static bool observe_trials(const bd_counts_options *options, bd_counts *counts,
-                                                     const bd_reading *reading, bd_outcome *outcome,
-                                                     bd_error *error) {
+static BD_NOINLINE bool observe_trials(const bd_counts_options *options, bd_counts *counts,
+                                       const bd_reading *reading, bd_outcome *outcome, bd_error *error) {
     double successes = reading->value, trials = trials_of(reading);
     if (options->cumulative && !(reading->given & BD_KEY_TRIALS))
         return bd_fail(error, BD_BAD_READING,

@@ -109,9 +109,8 @@ static inline double absorb(normal_state *state, const bd_reading *reading, doub
 }
 
 /* Any reading: also the first, and those under a prior or a half-life. */
-__attribute__((noinline)) static bool observe_weighted(const normal_options *options, normal_state *state,
-                                                       const bd_reading *reading, bd_outcome *outcome,
-                                                       bd_error *error) {
+static BD_NOINLINE bool observe_weighted(const normal_options *options, normal_state *state,
+                                         const bd_reading *reading, bd_outcome *outcome, bd_error *error) {
     double var = bd_noise_var(&options->noise, reading);
     if (!bd_noise_admit(state->kind, var, error))
         return false;
@@ -142,7 +141,7 @@ static bool observe(const void *parsed, void *stored, const bd_reading *reading,
     const normal_options *options = parsed;
     normal_state *state = stored;
     double var = bd_noise_var(&options->noise, reading);
-    if (__builtin_expect(!options->plain || state->kind != bd_noise_kind_of(var), 0))
+    if (BD_UNLIKELY(!options->plain || state->kind != bd_noise_kind_of(var)))
         return observe_weighted(options, state, reading, outcome, error);
 
     double gap = bd_mean_gap(state->mean, reading->value);

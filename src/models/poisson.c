@@ -27,9 +27,8 @@ static inline void absorb(const bd_counts_options *options, bd_counts *counts, b
     outcome->score = bd_count_score(forecast, seen.events, bd_counts_jitter(counts));
 }
 
-__attribute__((noinline)) static bool observe_counter(const bd_counts_options *options, bd_counts *counts,
-                                                      const bd_reading *reading, bd_outcome *outcome,
-                                                      bd_error *error) {
+static BD_NOINLINE bool observe_counter(const bd_counts_options *options, bd_counts *counts,
+                                        const bd_reading *reading, bd_outcome *outcome, bd_error *error) {
     if (reading->given & BD_KEY_EXPOSURE)
         return bd_fail(error, BD_BAD_READING,
                        "a cumulative poisson takes no exposure: it uses the time between readings");

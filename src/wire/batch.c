@@ -2,254 +2,233 @@
  * or columns is known only at its end: its scalars gather in a shared row, its arrays in the batch's rows. */
 #include "wire/batch.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include "wire/cursor.h"
 
-/* Within these, squares and weighted sums stay far from overflow. */
-#define MAX_MAGNITUDE 1e100
-#define MAX_VAR 1e200
-#define MIN_VAR 1e-200
-#define EARLIEST_TIME_S (-1e12)
+#include <stdlib.h>
 
 enum { KEPT_ROWS = 1 << 17, KEPT_FEATURE_BYTES = 16 << 20 };
 
-/* Each is the position of its BD_KEY_ bit, but for the last two. */
-typedef enum { VAR, T, X, TRIALS, EXPOSURE, NAME, VALUE, TIME, SD, UNKNOWN } field;
+/* The containers around a value: in a frame that is a map, and in a row or a column. */
+enum { IN_FRAME = 1, IN_ROW = 2 };
 
-/* What an open container is. A column's role is its field. */
-enum { IGNORED = UNKNOWN, ROWS, ROW, SHARED, FEATURES };
-
+/* The arrays of a frame that is a map. */
 typedef struct {
-    bd_batch *batch;
-    bd_row *row; /* the one that is being filled */
+    unsigned keys; /* one bit a bd_row_key */
+    uint32_t lengths[BD_ROW_KEYS];
+} column_set;
 
-    /* For a frame that is a map: */
-    size_t bare_features; /* numbers right in the column x */
-    unsigned columns;     /* BD_KEY_ bits */
-    size_t lengths[SD];
-    field column_fields[SD];
-} walk_user;
+/* Each key gets its own copy of the inlined statement, in which its rule is a constant. */
+#define FOR_EACH_KEY(statement)                                                                              \
+    statement(BD_ROW_NAME) statement(BD_ROW_VALUE) statement(BD_ROW_VAR) statement(BD_ROW_TIME)              \
+        statement(BD_ROW_SD) statement(BD_ROW_T) statement(BD_ROW_X) statement(BD_ROW_TRIALS)                \
+            statement(BD_ROW_EXPOSURE)
 
-#include "wire/walk.h"
-
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define INLINE static inline __attribute__((always_inline))
-
-static const char *const field_names[] = {"var",  "t",     "x",    "trials", "exposure",
-                                          "name", "value", "time", "sd"};
-
-/* Each arm gets its own copy of the inlined statement, with the field a constant. */
-#define FOR_FIELD(statement)                                                                                 \
-    statement(NAME) statement(VALUE) statement(VAR) statement(TIME) statement(SD) statement(T) statement(X)  \
-        statement(TRIALS) statement(EXPOSURE)
-
-INLINE field field_of(bd_text key) {
-#define RETURN_IF_NAMED(which)                                                                               \
-    if (bd_text_is(key, field_names[which]))                                                                 \
-        return which;
-    FOR_FIELD(RETURN_IF_NAMED)
-    return UNKNOWN;
-}
-
-INLINE field slot_of(field which) {
-    return which == SD ? VAR : which;
-}
-
-static __attribute__((cold)) void set_key_fault(bd_row *row, bd_fault fault, bd_text key) {
-    if (row->fault > BD_FAULT_RANGE)
-        return;
-    row->fault = (uint8_t)fault;
-    row->fault_key = key.data;
-    row->fault_key_size = (uint16_t)(key.size < BD_MAX_NAME ? key.size : BD_MAX_NAME);
-}
-
-static __attribute__((cold, noinline)) void set_fault(bd_row *row, bd_fault fault, field which) {
-    set_key_fault(row, fault, bd_text_of(field_names[which]));
-}
-
-INLINE void start_row(bd_row *row) {
+BD_INLINE void start_row(bd_row *row) {
     row->reading.given = 0;
     row->reading.value = NAN;
     row->name = (bd_text){0};
     row->fault = BD_FAULT_NONE;
 }
 
-static void push_feature(bd_batch *batch, token value) {
-    double feature = value.type == TOKEN_NUMBER || value.type == TOKEN_BOOL ? token_number(value) : NAN;
-    bd_buffer_append(&batch->features, &feature, sizeof feature);
+BD_INLINE void note_given(bd_row *row, bd_row_key key) {
+    if (BD_UNLIKELY(row->reading.given & bd_row_rules[key].bit))
+        bd_row_fault(row, BD_FAULT_TWICE, key);
+    row->reading.given |= bd_row_rules[key].bit;
 }
 
-/* The features of an array are the last ones pushed; a bare number is one feature. */
-static void set_features(bd_batch *batch, bd_row *row, token value) {
-    if (value.type == TOKEN_NUMBER)
-        push_feature(batch, value);
-    size_t count = value.type == TOKEN_NUMBER ? 1 : value.size;
-    size_t pushed = batch->features.size / sizeof(double);
-    row->reading.features = row->first_feature = 0;
-    if (value.type != TOKEN_NUMBER && value.type != TOKEN_ARRAY) {
-        set_fault(row, BD_FAULT_TYPE, X);
-    } else if (count > BD_MAX_FEATURES) {
-        set_fault(row, BD_FAULT_FEATURES, X);
-    } else if (count <= pushed) {
-        row->reading.features = (uint32_t)count;
-        row->first_feature = (uint32_t)(pushed - count);
-        for (size_t i = pushed - count; i < pushed; i++)
-            if (!(fabs(((const double *)batch->features.data)[i]) <= MAX_MAGNITUDE))
-                set_fault(row, BD_FAULT_RANGE, X);
+BD_INLINE bool in_range(bd_row_key key, double number) {
+    return number >= bd_row_rules[key].least && number <= bd_row_rules[key].most;
+}
+
+BD_INLINE double *number_of(bd_row *row, bd_row_key key) {
+    return (double *)((char *)&row->reading + bd_row_rules[key].offset);
+}
+
+BD_INLINE void set_number(bd_row *row, bd_row_key key, double number) {
+    note_given(row, key);
+    if (key == BD_ROW_SD)
+        number *= fabs(number);
+    *number_of(row, key) = number;
+    if (BD_UNLIKELY(!in_range(key, number)) && !(key == BD_ROW_VALUE && isnan(number)))
+        bd_row_fault(row, BD_FAULT_RANGE, key);
+}
+
+/* For a token that is not of the key's own type. A nil value is missing; any other nil key is not given. */
+static BD_NOINLINE void set_unusual(bd_row *row, bd_row_key key, bd_token_type type, double number) {
+    if (key == BD_ROW_VALUE && (type == BD_TOKEN_BOOL || type == BD_TOKEN_NIL)) {
+        set_number(row, BD_ROW_VALUE, type == BD_TOKEN_BOOL ? number : NAN);
+    } else if (type != BD_TOKEN_NIL) {
+        note_given(row, key);
+        bd_row_fault(row, BD_FAULT_TYPE, key);
     }
 }
 
-/* Returns whether the number is in range. */
-INLINE bool set_number(bd_reading *reading, field which, double number) {
-    switch (which) {
-    case VALUE:
-        reading->value = number;
-        return !(fabs(number) > MAX_MAGNITUDE);
-    case VAR:
-    case SD:
-        reading->var = which == SD ? number * fabs(number) : number;
-        return reading->var >= MIN_VAR && reading->var <= MAX_VAR;
-    case TIME:
-        reading->time_s = number;
-        return number >= EARLIEST_TIME_S;
-    case T:
-        reading->t = number;
-        break;
-    case TRIALS:
-        reading->trials = number;
-        break;
-    default:
-        reading->exposure = number;
+/* Returns where the row's features go, or NULL after a fault or where memory ran out. */
+BD_INLINE double *start_features(bd_batch *batch, bd_row *row, size_t count) {
+    note_given(row, BD_ROW_X);
+    if (BD_UNLIKELY(count > BD_MAX_FEATURES)) {
+        bd_row_fault(row, BD_FAULT_FEATURES, BD_ROW_X);
+        return NULL;
     }
-    return fabs(number) <= MAX_MAGNITUDE;
+    if (!bd_buffer_reserve(&batch->features, count * sizeof(double)))
+        return NULL;
+    row->reading.features = (uint32_t)count;
+    row->first_feature = (uint32_t)(batch->features.size / sizeof(double));
+    batch->features.size += count * sizeof(double);
+    return (double *)batch->features.data + row->first_feature;
 }
 
-INLINE void set_field(bd_batch *batch, bd_row *row, field which, token value) {
-    bool expected = value.type == (which == NAME ? TOKEN_TEXT : TOKEN_NUMBER);
-    if (UNLIKELY(!expected) && value.type == TOKEN_NIL && which != VALUE)
-        return;
-    unsigned bit = 1U << slot_of(which);
-    if (UNLIKELY(row->reading.given & bit))
-        set_fault(row, BD_FAULT_TWICE, which);
-    row->reading.given |= bit;
+BD_INLINE void set_feature(bd_row *row, double *feature, bd_token value) {
+    *feature = value.type == BD_TOKEN_NUMBER || value.type == BD_TOKEN_BOOL ? value.number : NAN;
+    if (BD_UNLIKELY(!in_range(BD_ROW_X, *feature)))
+        bd_row_fault(row, BD_FAULT_RANGE, BD_ROW_X);
+}
 
-    if (which == X) {
-        set_features(batch, row, value);
-    } else if (UNLIKELY(!expected) && !(which == VALUE && value.type == TOKEN_BOOL)) {
-        if (value.type != TOKEN_NIL)
-            set_fault(row, BD_FAULT_TYPE, which);
-    } else if (which == NAME) {
-        row->name = token_text(value);
-    } else if (UNLIKELY(!set_number(&row->reading, which, token_number(value)))) {
-        set_fault(row, BD_FAULT_RANGE, which);
+/* A bare number is one feature. */
+BD_INLINE void read_features(bd_cursor *cursor, bd_batch *batch, bd_row *row, bd_token value,
+                             unsigned depth) {
+    bool is_bare = value.type == BD_TOKEN_NUMBER;
+    double *features = start_features(batch, row, is_bare ? 1 : value.size);
+    if (BD_UNLIKELY(!features)) {
+        bd_skip_inside(cursor, value, depth);
+    } else if (is_bare) {
+        set_feature(row, features, value);
+    } else {
+        for (size_t i = 0; i < value.size; i++) {
+            bd_token feature = bd_next_number(cursor);
+            set_feature(row, &features[i], feature);
+            bd_skip_inside(cursor, feature, depth + 1);
+        }
     }
 }
 
-INLINE void set_key(bd_batch *batch, bd_row *row, bd_text key, token value) {
-#define SET_IF_NAMED(which)                                                                                  \
-    if (bd_text_is(key, field_names[which])) {                                                               \
-        set_field(batch, row, which, value);                                                                 \
-        return;                                                                                              \
-    }
-    FOR_FIELD(SET_IF_NAMED)
-    set_key_fault(row, BD_FAULT_UNKNOWN_KEY, key);
+BD_INLINE bd_token next_for(bd_cursor *cursor, bd_row_key key) {
+    if (key == BD_ROW_NAME)
+        return bd_next_text(cursor);
+    return key == BD_ROW_X ? bd_next_container(cursor) : bd_next_number(cursor);
 }
 
-/* Lengthens the batch with blank rows. */
-static bool add_rows(bd_batch *batch, size_t count, bd_error *error) {
+/* Reads on to the end of the value that starts with the token. */
+BD_INLINE void set_key(bd_cursor *cursor, bd_batch *batch, bd_row *row, bd_row_key key, bd_token value,
+                       unsigned depth) {
+    if (key == BD_ROW_NAME && BD_LIKELY(value.type == BD_TOKEN_TEXT)) {
+        note_given(row, key);
+        row->name = bd_token_text(value);
+    } else if (key == BD_ROW_X && BD_LIKELY(value.type == BD_TOKEN_ARRAY || value.type == BD_TOKEN_NUMBER)) {
+        read_features(cursor, batch, row, value, depth);
+    } else if (key != BD_ROW_NAME && BD_LIKELY(value.type == BD_TOKEN_NUMBER)) {
+        set_number(row, key, value.number);
+    } else {
+        set_unusual(row, key, value.type, value.number);
+        bd_skip_inside(cursor, value, depth);
+    }
+}
+
+static bool make_room(bd_batch *batch, size_t count, bd_error *error) {
     if (count > BD_MAX_BATCH)
         return bd_fail(error, BD_LIMIT, "the batch has %zu readings; the limit is %d", count, BD_MAX_BATCH);
-    if (count > batch->capacity) {
-        bd_row *rows = realloc(batch->table, count * sizeof *rows);
-        if (!rows)
-            return bd_fail_memory(error);
-        batch->rows = batch->table = rows;
-        batch->capacity = count;
-    }
-    for (size_t i = batch->count; i < count; i++)
-        start_row(&batch->rows[i]);
-    batch->count = count > batch->count ? count : batch->count;
+    if (count <= batch->capacity)
+        return true;
+    bd_row *rows = realloc(batch->table, count * sizeof *rows);
+    if (!rows)
+        return bd_fail_memory(error);
+    batch->rows = batch->table = rows;
+    batch->capacity = count;
     return true;
 }
 
-static int open_rows(walker *walk, int role, size_t count) {
-    walk_user *decoder = walk->user;
-    if (!add_rows(decoder->batch, count, walk->error))
-        return -1;
-    decoder->row = decoder->batch->rows;
-    decoder->bare_features = 0;
-    return role;
+/* Whether the array at the cursor holds only numbers, which makes it the x of all rows and not a column. */
+static bool is_flat(bd_cursor cursor, size_t length) {
+    size_t numbers = 0;
+    while (numbers < length && bd_next(&cursor).type == BD_TOKEN_NUMBER)
+        numbers++;
+    return numbers > 0 && numbers == length;
 }
 
-static void close_column(walk_user *decoder, field which, token array) {
-    if (which == X && array.size > 0 && decoder->bare_features == array.size) {
-        set_field(decoder->batch, &decoder->batch->shared, X, array);
+BD_INLINE void read_cells(bd_cursor *cursor, bd_batch *batch, bd_row_key key, size_t length) {
+    const bd_row *unstarted = batch->rows + batch->count;
+    for (bd_row *row = batch->rows, *end = row + length; row < end; row++) {
+        if (row >= unstarted)
+            start_row(row);
+        bd_token cell = next_for(cursor, key);
+        if (key == BD_ROW_X && BD_UNLIKELY(cell.type == BD_TOKEN_NUMBER))
+            bd_row_fault(&batch->shared, BD_FAULT_TYPE, key);
+        else
+            set_key(cursor, batch, row, key, cell, IN_ROW);
+    }
+    batch->count = length > batch->count ? length : batch->count;
+}
+
+/* Returns the cursor, past the column. */
+static BD_NOINLINE bd_cursor read_column(bd_cursor cursor, bd_batch *batch, bd_row_key which, size_t length) {
+    if (!make_room(batch, length, cursor.frame->error)) {
+        bd_cursor_abandon(&cursor);
+    } else if (length > 0) {
+#define READ_IF_CHOSEN(key)                                                                                  \
+    if (which == key)                                                                                        \
+        read_cells(&cursor, batch, key, length);
+        FOR_EACH_KEY(READ_IF_CHOSEN)
+    }
+    return cursor;
+}
+
+/* With `columns`, the map is the frame itself, and its arrays are columns. */
+BD_INLINE void read_value(bd_cursor *cursor, bd_batch *batch, bd_row *row, bd_row_key key,
+                          column_set *columns) {
+    bd_token value = next_for(cursor, key);
+    if (!columns || value.type != BD_TOKEN_ARRAY || (key == BD_ROW_X && is_flat(*cursor, value.size))) {
+        set_key(cursor, batch, row, key, value, columns ? IN_FRAME : IN_ROW);
         return;
     }
-    if (decoder->bare_features > 0)
-        set_fault(&decoder->batch->shared, BD_FAULT_TYPE, which);
-    field slot = slot_of(which);
-    /* var and sd may both be columns, with nil in one or the other. */
-    if (decoder->columns >> slot & 1 && decoder->lengths[slot] != array.size)
-        set_fault(&decoder->batch->shared, BD_FAULT_TWICE, which);
-    decoder->columns |= 1U << slot;
-    decoder->lengths[slot] = array.size;
-    decoder->column_fields[slot] = which;
+    if (columns->keys >> key & 1 && columns->lengths[key] != value.size)
+        bd_row_fault(row, BD_FAULT_TWICE, key);
+    columns->keys |= 1U << key;
+    columns->lengths[key] = value.size;
+    *cursor = read_column(*cursor, batch, key, value.size);
 }
 
-INLINE int on_open(walker *walk, int parent_role, token key, token opened) {
-    if (opened.type == TOKEN_MAP)
-        return parent_role == ROWS ? ROW : parent_role < 0 ? SHARED : IGNORED;
-    if (parent_role < 0)
-        return open_rows(walk, ROWS, opened.size);
-    field which = field_of(token_text(key));
-    if (parent_role == SHARED && which != UNKNOWN)
-        return open_rows(walk, (int)which, opened.size);
-    bool is_x = parent_role == X || (parent_role == ROW && which == X);
-    return is_x && opened.size <= BD_MAX_FEATURES ? FEATURES : IGNORED;
-}
-
-INLINE void set_cell(walk_user *decoder, field column, token value) {
-    bd_row *row = decoder->row++;
-    if (column != X || value.type != TOKEN_NUMBER)
-        set_field(decoder->batch, row, column, value);
-    else if (decoder->bare_features++ < BD_MAX_FEATURES)
-        push_feature(decoder->batch, value);
-}
-
-INLINE void on_array_entry(walk_user *decoder, int role, token value) {
-#define CELL_CASE(which)                                                                                     \
-    case which:                                                                                              \
-        set_cell(decoder, which, value);                                                                     \
-        break;
-    switch (role) {
-        FOR_FIELD(CELL_CASE)
-    case ROWS:
-        if (UNLIKELY(value.type != TOKEN_MAP))
-            set_key_fault(decoder->row, BD_FAULT_NOT_A_MAP, (bd_text){0});
-        decoder->row++;
-        break;
-    case FEATURES:
-        push_feature(decoder->batch, value);
-        break;
-    default:
-        break;
+/* Returns false where the frame has proved malformed, so that the rest of a long map is spared. */
+BD_INLINE bool read_entry(bd_cursor *cursor, bd_batch *batch, bd_row *row, column_set *columns) {
+    bd_token name = bd_next_text(cursor);
+#define READ_IF_NAMED(key)                                                                                   \
+    if (bd_text_is(bd_token_text(name), bd_row_rules[key].name)) {                                           \
+        read_value(cursor, batch, row, key, columns);                                                        \
+        return true;                                                                                         \
     }
+    FOR_EACH_KEY(READ_IF_NAMED)
+    bd_row_fault_unknown(row, bd_token_text(name));
+    bd_skip_inside(cursor, name, columns ? IN_FRAME : IN_ROW);
+    bd_skip_inside(cursor, bd_next(cursor), columns ? IN_FRAME : IN_ROW);
+    return !cursor->frame->failed;
 }
 
-INLINE void on_map_entry(walk_user *decoder, int role, token key, token value) {
-    if (role == SHARED && value.type == TOKEN_ARRAY && value.bits < UNKNOWN)
-        close_column(decoder, (field)value.bits, value);
-    else if (role != IGNORED)
-        set_key(decoder->batch, role == ROW ? decoder->row : &decoder->batch->shared, token_text(key), value);
+static BD_NOINLINE bool read_rows(bd_cursor cursor, bd_batch *batch, size_t count) {
+    if (!make_room(batch, count, cursor.frame->error))
+        return false;
+    batch->count = count;
+    for (bd_row *row = batch->rows; count > 0; row++, count--) {
+        start_row(row);
+        bd_token map = bd_next_container(&cursor);
+        if (BD_UNLIKELY(map.type != BD_TOKEN_MAP)) {
+            bd_row_fault(row, BD_FAULT_NOT_A_MAP, BD_ROW_KEYS);
+            bd_skip_inside(&cursor, map, IN_FRAME);
+            continue;
+        }
+        for (size_t i = 0; i < map.size; i++)
+            if (!read_entry(&cursor, batch, row, NULL))
+                return false;
+    }
+    return bd_cursor_finish(&cursor);
 }
 
-static void share_rare_fields(const bd_row *shared, bd_row *row) {
+static void share_rare_keys(const bd_row *shared, bd_row *row) {
     unsigned given = shared->reading.given;
     if (row->reading.given & given)
-        set_fault(row, BD_FAULT_TWICE, (field)__builtin_ctz(row->reading.given & given));
-    if (shared->fault)
-        set_key_fault(row, shared->fault, (bd_text){shared->fault_key, shared->fault_key_size});
+        bd_row_fault(row, BD_FAULT_TWICE, bd_row_key_among(row->reading.given & given));
+    if (shared->fault == BD_FAULT_UNKNOWN_KEY)
+        bd_row_fault_unknown(row, (bd_text){shared->unknown_key, shared->unknown_key_size});
+    else if (shared->fault)
+        bd_row_fault(row, shared->fault, shared->fault_key);
     if (given & BD_KEY_T)
         row->reading.t = shared->reading.t;
     if (given & BD_KEY_TRIALS)
@@ -263,70 +242,78 @@ static void share_rare_fields(const bd_row *shared, bd_row *row) {
 }
 
 /* Gives every row the keys that had one entry for all. */
-static void share_fields(const bd_row *shared, bd_batch *batch) {
-    unsigned given = shared->reading.given;
-    bool rare = shared->fault || given & ~(unsigned)(BD_KEY_NAME | BD_KEY_VAR | BD_KEY_TIME);
+static void share_keys(bd_batch *batch) {
+    const bd_row shared = batch->shared;
+    unsigned given = shared.reading.given;
+    bool rare = shared.fault || given & ~(unsigned)(BD_KEY_NAME | BD_KEY_VAR | BD_KEY_TIME);
     batch->has_one_name = given & BD_KEY_NAME;
     for (bd_row *row = batch->rows, *end = row + batch->count; row < end; row++) {
         if (rare || row->reading.given & given)
-            share_rare_fields(shared, row);
+            share_rare_keys(&batch->shared, row);
         if (given & BD_KEY_NAME)
-            row->name = shared->name;
+            row->name = shared.name;
         if (given & BD_KEY_VAR)
-            row->reading.var = shared->reading.var;
+            row->reading.var = shared.reading.var;
         if (given & BD_KEY_TIME)
-            row->reading.time_s = shared->reading.time_s;
+            row->reading.time_s = shared.reading.time_s;
         row->reading.given |= given;
     }
 }
 
-static void finish_map(walk_user *decoder) {
-    bd_batch *batch = decoder->batch;
-    bool is_columns = decoder->columns & BD_KEY_VALUE;
-    for (field slot = 0; decoder->columns >> slot; slot++)
-        if (decoder->columns >> slot & 1 &&
-            !(is_columns && decoder->lengths[slot] == decoder->lengths[VALUE]))
-            set_fault(&decoder->batch->shared, is_columns ? BD_FAULT_LENGTH : BD_FAULT_TYPE,
-                      decoder->column_fields[slot]);
-    if (is_columns && (decoder->lengths[VALUE] > 0 || !batch->shared.fault)) {
-        batch->count = decoder->lengths[VALUE];
-        if (batch->count > 0)
-            share_fields(&batch->shared, batch);
-        return;
+/* Settles whether the frame's map was columns or one reading. */
+static void finish_map(bd_batch *batch, const column_set *columns) {
+    bool is_columns = columns->keys >> BD_ROW_VALUE & 1;
+    size_t length = is_columns ? columns->lengths[BD_ROW_VALUE] : 0;
+    for (bd_row_key key = 0; columns->keys >> key; key++)
+        if (columns->keys >> key & 1 && !(is_columns && columns->lengths[key] == length))
+            bd_row_fault(&batch->shared, is_columns ? BD_FAULT_LENGTH : BD_FAULT_TYPE, key);
+    if (length > 0) {
+        batch->count = length;
+        share_keys(batch);
+    } else {
+        batch->rows = &batch->shared;
+        batch->count = !is_columns || batch->shared.fault;
     }
-    batch->rows = &batch->shared;
-    batch->count = 1;
 }
 
-static bool decode(bd_batch *batch, bd_text frame, bd_error *error) {
-    walk_user decoder;
-    decoder.batch = batch;
-    decoder.columns = 0;
+static BD_NOINLINE bool read_map(bd_cursor cursor, bd_batch *batch, size_t entries) {
+    column_set columns;
+    columns.keys = 0;
     start_row(&batch->shared);
-    batch->rows = batch->table;
-
-    token root = {.type = TOKEN_NIL};
-    if (!walk_frame(&decoder, frame, &root, error))
+    for (size_t i = 0; i < entries; i++)
+        if (!read_entry(&cursor, batch, &batch->shared, &columns))
+            return false;
+    if (!bd_cursor_finish(&cursor))
         return false;
-    if (root.type != TOKEN_MAP && root.type != TOKEN_ARRAY)
-        return bd_fail(error, BD_BAD_FRAME, "readings must be a map or an array of maps");
-    if (root.type == TOKEN_MAP)
-        finish_map(&decoder);
-    /* Only now has the buffer stopped moving. */
-    for (size_t i = 0; batch->features.size > 0 && i < batch->count; i++)
-        if (batch->rows[i].reading.given & BD_KEY_X)
-            batch->rows[i].reading.x = (const double *)batch->features.data + batch->rows[i].first_feature;
-    return !batch->features.failed || bd_fail_memory(error);
+    finish_map(batch, &columns);
+    return true;
 }
 
-bool bd_batch_decode(bd_batch *batch, bd_text frame, bd_error *error) {
+static bool read_frame(bd_batch *batch, bd_frame *frame) {
+    bd_cursor cursor = bd_cursor_start(frame);
+    bd_token root = bd_next_container(&cursor);
+    if (root.type == BD_TOKEN_MAP)
+        return read_map(cursor, batch, root.size);
+    if (root.type == BD_TOKEN_ARRAY)
+        return read_rows(cursor, batch, root.size);
+    return bd_cursor_finish(&cursor) &&
+           bd_fail(frame->error, BD_BAD_FRAME, "readings must be a map or an array of maps");
+}
+
+bool bd_batch_decode(bd_batch *batch, bd_text bytes, bd_error *error) {
+    batch->rows = batch->table;
     batch->count = 0;
     batch->has_one_name = false;
     bd_buffer_clear(&batch->features);
-    if (decode(batch, frame, error))
-        return true;
-    batch->count = 0;
-    return false;
+    bool ok = read_frame(batch, &(bd_frame){.bytes = bytes, .error = error}) &&
+              (!batch->features.failed || bd_fail_memory(error));
+    if (!ok)
+        batch->count = 0;
+    /* Only now has the buffer stopped moving. */
+    for (size_t i = 0; batch->features.size > 0 && i < batch->count; i++)
+        if (batch->rows[i].reading.given & BD_KEY_X && batch->rows[i].fault <= BD_FAULT_RANGE)
+            batch->rows[i].reading.x = (const double *)batch->features.data + batch->rows[i].first_feature;
+    return ok;
 }
 
 void bd_batch_trim(bd_batch *batch) {

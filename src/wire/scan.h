@@ -5,9 +5,9 @@
 #include "base/text.h"
 
 /* Whether the bytes are exactly one well-formed value, within the limit on nesting. */
-bool bd_scan_frame(bd_text frame, bd_error *error);
+bool bd_scan_frame(bd_text bytes, bd_error *error);
 
 /* The bytes of the value under a key of the frame's map; {NULL, 0} where there is none. */
-bd_text bd_scan_find(bd_text frame, const char *key);
+bd_text bd_scan_find(bd_text bytes, const char *key);
 
 #endif

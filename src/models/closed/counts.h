@@ -2,6 +2,7 @@
 #ifndef BD_MODELS_CLOSED_COUNTS_H
 #define BD_MODELS_CLOSED_COUNTS_H
 
+#include "base/hints.h"
 #include "models/closed/belief.h"
 #include "models/closed/fading.h"
 
@@ -57,7 +58,7 @@ static inline bool bd_is_count(double value) {
 static inline double bd_counts_advance(const bd_counts_options *options, bd_counts *counts, double time_s) {
     double clock_s = counts->clock_s;
     counts->clock_s = bd_greater(time_s, clock_s);
-    if (__builtin_expect(!(options->halvings_per_s > 0), 1))
+    if (BD_LIKELY(!(options->halvings_per_s > 0)))
         return 1;
     bd_fading fading = bd_fading_at(options->halvings_per_s, clock_s, time_s);
     counts->total.events *= fading.past;

@@ -2,6 +2,7 @@
 #ifndef BD_MODELS_CLOSED_MEAN_H
 #define BD_MODELS_CLOSED_MEAN_H
 
+#include "base/hints.h"
 #include "models/closed/bounds.h"
 
 typedef struct {
@@ -21,7 +22,7 @@ static inline double bd_mean_gap(bd_mean mean, double value) {
 static inline bd_mean bd_mean_blend(bd_mean mean, double value, double gain, double kept) {
     double gap = bd_mean_gap(mean, value);
     /* Stepping from the heavier side leaves no rounding error of a wild but weightless past. */
-    if (__builtin_expect(gain > 0.75, 0))
+    if (BD_UNLIKELY(gain > 0.75))
         return (bd_mean){value, -kept * gap};
     /* The previous step moves into `high` only now, beside this one rather than ahead of it. */
     double high = mean.high + mean.low;

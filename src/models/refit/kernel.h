@@ -5,6 +5,7 @@
 #ifndef BD_MODELS_REFIT_KERNEL_H
 #define BD_MODELS_REFIT_KERNEL_H
 
+#include "base/hints.h"
 #include "models/refit/family.h"
 
 #include <math.h>
@@ -19,8 +20,6 @@ __attribute__((simd("notinbranch"), const, nothrow)) double bd_vector_exp(double
 #define bd_vector_log log
 #define bd_vector_exp exp
 #endif
-
-#define BD_INLINE static inline __attribute__((always_inline))
 
 #define BD_HALF_LOG_TWO_PI 0.91893853320467274178
 #define BD_EULER 0.57721566490153286061

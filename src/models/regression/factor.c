@@ -28,8 +28,7 @@ bool bd_factor_sound(const bd_factor *factor) {
 
 /* The weighted square that rounding alone can leave of a column, once those before it have explained it.
  * Taking such a remainder for information would make collinear features look identified. */
-__attribute__((noinline)) static double rounding_in(const bd_factor *factor, const double *entries,
-                                                    size_t column) {
+static BD_NOINLINE double rounding_in(const bd_factor *factor, const double *entries, size_t column) {
     double input_error =
         column >= 1 && column <= factor->centred ? INPUT_ERROR * factor->centre[column - 1] : 0;
     double square = input_error * input_error * entries[0];
@@ -65,8 +64,7 @@ bd_rotation bd_factor_add(const bd_factor *factor, double fade, double *row, dou
         double pivot = from[0] * fade, grown = pivot + pull * lead;
         if (!(grown <= BD_LARGEST_SUM))
             return rotation;
-        if (__builtin_expect(pivot < LEAST_PIVOT, 0) &&
-            grown <= LEAST_PIVOT + rounding_in(factor, result, i)) {
+        if (BD_UNLIKELY(pivot < LEAST_PIVOT) && grown <= LEAST_PIVOT + rounding_in(factor, result, i)) {
             memset(to, 0, length * sizeof *to);
             rotation.rank--;
         } else {

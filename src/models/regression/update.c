@@ -32,8 +32,8 @@ static bool recentre(const bd_regression_options *options, const double *numbers
 }
 
 /* The factor's first row holds the weighted mean of each column. */
-__attribute__((noinline)) static void centre_on_mean(const bd_regression_options *options,
-                                                     bd_regression *state, double *scratch) {
+static BD_NOINLINE void centre_on_mean(const bd_regression_options *options, bd_regression *state,
+                                       double *scratch) {
     bd_factor factor = bd_regression_factor(options, state->numbers);
     for (size_t i = 0; i < options->inputs; i++)
         scratch[i] = state->numbers[i] + (i < factor.centred ? factor.entries[i + 1] : 0);
@@ -50,9 +50,8 @@ typedef struct {
 } sample;
 
 /* Fills `numbers` with what the first reading, or a dominant one, is added to. False where that overflows. */
-__attribute__((noinline)) static bool centre_on_sample(const bd_regression_options *options,
-                                                       const bd_regression *state, const sample *given,
-                                                       double *numbers) {
+static BD_NOINLINE bool centre_on_sample(const bd_regression_options *options, const bd_regression *state,
+                                         const sample *given, double *numbers) {
     memset(numbers, 0, bd_regression_numbers(options) * sizeof *numbers);
     numbers[0] = given->origin;
     if (options->intercept) {
@@ -82,8 +81,8 @@ static inline bd_rotation rotate(const bd_regression_options *options, const dou
 }
 
 /* A late reading is rotated in with less weight than it has, but is judged by its own variance. */
-__attribute__((noinline)) static double precision_of_late(const bd_regression_options *options,
-                                                          const bd_regression *state, const sample *given) {
+static BD_NOINLINE double precision_of_late(const bd_regression_options *options, const bd_regression *state,
+                                            const sample *given) {
     double row[BD_MAX_ROW];
     make_row(options, given, state->numbers, row);
     bd_factor factor = bd_regression_factor(options, state->numbers);
@@ -92,9 +91,8 @@ __attribute__((noinline)) static double precision_of_late(const bd_regression_op
 
 /* Where there is no guide, the prior has to be joined in afresh. That costs as much as the estimate on the
  * feed, so it is done only for a listener. The readings alone give a score that is just as valid. */
-__attribute__((noinline)) static double z_with_prior(const bd_regression_options *options,
-                                                     const bd_regression *state, const double *numbers,
-                                                     const sample *given, double fade) {
+static BD_NOINLINE double z_with_prior(const bd_regression_options *options, const bd_regression *state,
+                                       const double *numbers, const sample *given, double fade) {
     double unit_var = given->var > 0 ? 1 : bd_spread_reading_var(bd_regression_spread(options, state, fade));
     double joined[BD_MAX_FACTOR], row[BD_MAX_ROW];
     bd_regression_join(options, numbers, given->origin, unit_var / fade, joined);

@@ -53,7 +53,7 @@ static size_t ungroup(char *text, size_t size, char decimal_mark) {
     return (size_t)(end - text);
 }
 
-__attribute__((noinline)) static bool parse_respelled(bd_text text, char decimal_mark, double *number) {
+static BD_NOINLINE bool parse_respelled(bd_text text, char decimal_mark, double *number) {
     if (is_letter(text.data[0]))
         return false;
     char plain[MAX_NUMBER_BYTES] = "";
