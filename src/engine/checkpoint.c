@@ -52,10 +52,10 @@ void bd_ledger_first_change(bd_engine *engine, bd_ledger *ledger, uint32_t id) {
     bd_idset_add(&ledger->changed, id);
 }
 
-bool bd_ledger_add(bd_engine *engine, bd_ledger *ledger, bd_entry *entry, uint64_t hash,
-                   const bd_record *stored, bd_error *error) {
+bool bd_ledger_add(bd_engine *engine, bd_ledger *ledger, bd_entry *entry, const bd_record *stored,
+                   bd_error *error) {
     bd_table *table = &ledger->table;
-    if (stored && (bd_table_at(table, stored->id) || bd_table_find_hashed(table, bd_entry_key(entry), hash)))
+    if (stored && (bd_table_at(table, stored->id) || bd_table_find(table, bd_entry_key(entry))))
         return bd_fail(error, BD_STORAGE, "it is stored twice");
     entry->id = stored ? stored->id : bd_table_next_id(table);
     if (!bd_table_reserve(table, entry->id) || !bd_idset_reserve(&ledger->changed, table->id_capacity) ||
@@ -63,7 +63,7 @@ bool bd_ledger_add(bd_engine *engine, bd_ledger *ledger, bd_entry *entry, uint64
         return bd_fail_memory(error);
     if (!stored)
         bd_ledger_touch(engine, ledger, entry);
-    bd_table_insert(table, entry, hash);
+    bd_table_insert(table, entry);
     return true;
 }
 

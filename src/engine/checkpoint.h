@@ -39,8 +39,8 @@ static inline void bd_ledger_touch(bd_engine *engine, bd_ledger *ledger, const b
 }
 
 /* Gives a new entry an id and adds it; with `stored`, it takes that record's id and counts as unchanged. */
-bool bd_ledger_add(bd_engine *engine, bd_ledger *ledger, bd_entry *entry, uint64_t hash,
-                   const bd_record *stored, bd_error *error);
+bool bd_ledger_add(bd_engine *engine, bd_ledger *ledger, bd_entry *entry, const bd_record *stored,
+                   bd_error *error);
 void bd_ledger_remove(bd_engine *engine, bd_ledger *ledger, const bd_entry *entry);
 
 /* The value that `commits` has once all that has changed so far is on disk. */

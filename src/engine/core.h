@@ -42,7 +42,6 @@ struct bd_engine {
     size_t id_room;                /* the parts below have room for parameter ids up to here */
 
     bd_pool pool;
-    bd_memo memo;
     bd_intake pushed;
     bd_requests requests;
     bd_feeds feeds;

@@ -49,7 +49,7 @@ static void add_subscription(bd_feeds *feeds, bd_text prefix) {
         return;
     }
     entry->id = id;
-    bd_table_insert(table, entry, bd_table_hash(table, prefix));
+    bd_table_insert(table, entry);
     count_subscription(feeds, prefix, 1);
 }
 

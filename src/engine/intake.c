@@ -149,8 +149,7 @@ BD_INLINE bool apply(bd_engine *engine, bd_intake *intake, bd_parameter *paramet
 /* For a name that was unknown when its group began. */
 static BD_NOINLINE bool apply_to_new(bd_engine *engine, bd_intake *intake, bd_row *row, bd_error *error) {
     const bd_table *table = &bd_parameters(engine)->table;
-    uint64_t hash = bd_table_hash(table, row->name);
-    bd_parameter *parameter = bd_table_find_hashed(table, row->name, hash);
+    bd_parameter *parameter = bd_table_find(table, row->name);
     bool is_new = !parameter;
     if (is_new) {
         if (row->fault > BD_FAULT_RANGE)
@@ -158,8 +157,7 @@ static BD_NOINLINE bool apply_to_new(bd_engine *engine, bd_intake *intake, bd_ro
         bd_spec *spec = bd_check_name(row->name, BD_BAD_READING, error)
                             ? bd_template_spec(engine, row->name, error)
                             : NULL;
-        if (!spec ||
-            !(parameter = bd_parameter_create(engine, row->name, hash, spec, intake->arrival, error)))
+        if (!spec || !(parameter = bd_parameter_create(engine, row->name, spec, intake->arrival, error)))
             return false;
     }
     if (apply(engine, intake, parameter, row, error))
@@ -172,7 +170,7 @@ static BD_NOINLINE bool apply_to_new(bd_engine *engine, bd_intake *intake, bd_ro
 static void apply_group(bd_engine *engine, bd_intake *intake, bd_row *rows, size_t count, bd_error *error) {
     bd_entry *found[BD_LOOKUP_GROUP];
     size_t names = intake->batch.has_one_name ? 1 : count;
-    bd_lookup(&bd_parameters(engine)->table, &engine->memo, rows, names, found);
+    bd_lookup(&bd_parameters(engine)->table, rows, names, found);
     for (size_t i = 0; i < names; i++)
         if (found[i])
             bd_ledger_touch(engine, bd_parameters(engine), found[i]);

@@ -5,14 +5,9 @@
 #include "engine/table.h"
 #include "wire/batch.h"
 
-enum { BD_LOOKUP_GROUP = 256, BD_MEMO_SIZE = 1 << 15 };
-
-/* Guesses at ids, by a cheap hash of the name. Each is checked, so any content will do. */
-typedef struct {
-    uint32_t ids[BD_MEMO_SIZE];
-} bd_memo;
+enum { BD_LOOKUP_GROUP = 256 };
 
 /* At most BD_LOOKUP_GROUP rows. An unknown name gives NULL. */
-void bd_lookup(const bd_table *table, bd_memo *memo, const bd_row *rows, size_t count, bd_entry **found);
+void bd_lookup(const bd_table *table, const bd_row *rows, size_t count, bd_entry **found);
 
 #endif

@@ -20,10 +20,9 @@ static bool define_parameter(bd_engine *engine, bd_text name, bd_spec *spec, def
     if (!bd_check_name(name, BD_BAD_REQUEST, error))
         return false;
     const bd_table *table = &bd_parameters(engine)->table;
-    uint64_t hash = bd_table_hash(table, name);
-    bd_parameter *parameter = bd_table_find_hashed(table, name, hash);
+    bd_parameter *parameter = bd_table_find(table, name);
     if (!parameter) {
-        if (mode != REHEARSE && (parameter = bd_parameter_create(engine, name, hash, spec, now, error)))
+        if (mode != REHEARSE && (parameter = bd_parameter_create(engine, name, spec, now, error)))
             bd_latest_note(engine, parameter);
         return !error->code;
     }

@@ -52,12 +52,11 @@ static bool reserve(bd_engine *engine, uint32_t id, const bd_spec *spec) {
 }
 
 /* Enters an allocated parameter everywhere, or discards it. */
-static bool enrol(bd_engine *engine, bd_parameter *parameter, uint64_t hash, const bd_record *stored,
-                  bd_error *error) {
+static bool enrol(bd_engine *engine, bd_parameter *parameter, const bd_record *stored, bd_error *error) {
     bd_ledger *parameters = bd_parameters(engine);
     uint32_t id = stored ? stored->id : bd_table_next_id(&parameters->table);
     if (!(reserve(engine, id, parameter->spec) || bd_fail_memory(error)) ||
-        !bd_ledger_add(engine, parameters, &parameter->entry, hash, stored, error)) {
+        !bd_ledger_add(engine, parameters, &parameter->entry, stored, error)) {
         discard(engine, parameter);
         return false;
     }
@@ -68,18 +67,17 @@ static bool enrol(bd_engine *engine, bd_parameter *parameter, uint64_t hash, con
     return true;
 }
 
-static bool enrol_new(bd_engine *engine, bd_parameter *parameter, uint64_t hash, bd_now now,
-                      bd_error *error) {
+static bool enrol_new(bd_engine *engine, bd_parameter *parameter, bd_now now, bd_error *error) {
     parameter->arrived_s = now.wall_s;
     const char *message;
     parameter->status = (uint8_t)bd_status_of(parameter, now.wall_s, &message);
-    if (!enrol(engine, parameter, hash, NULL, error))
+    if (!enrol(engine, parameter, NULL, error))
         return false;
     bd_sweep_watch(engine, parameter, now);
     return true;
 }
 
-bd_parameter *bd_parameter_create(bd_engine *engine, bd_text name, uint64_t hash, bd_spec *spec, bd_now now,
+bd_parameter *bd_parameter_create(bd_engine *engine, bd_text name, bd_spec *spec, bd_now now,
                                   bd_error *error) {
     if (!bd_engine_has_room(engine, 1, 0, error))
         return NULL;
@@ -88,7 +86,7 @@ bd_parameter *bd_parameter_create(bd_engine *engine, bd_text name, uint64_t hash
         return NULL;
     }
     bd_parameter *parameter = allocate(engine, name, spec, error);
-    return parameter && enrol_new(engine, parameter, hash, now, error) ? parameter : NULL;
+    return parameter && enrol_new(engine, parameter, now, error) ? parameter : NULL;
 }
 
 void bd_parameter_delete(bd_engine *engine, bd_parameter *parameter, bd_now now) {
@@ -113,7 +111,7 @@ bool bd_parameter_reset(bd_engine *engine, bd_parameter *parameter, bd_spec *spe
     }
     bd_status old_status = parameter->status;
     bd_parameter_delete(engine, parameter, now);
-    if (!enrol_new(engine, fresh, bd_table_hash(&bd_parameters(engine)->table, bd_name(fresh)), now, error))
+    if (!enrol_new(engine, fresh, now, error))
         return false;
     bd_status_assume(engine, fresh, old_status);
     bd_status_review(engine, fresh, now);
@@ -194,7 +192,7 @@ bool bd_parameter_restore(bd_engine *engine, const bd_record *record, bd_error *
         discard(engine, parameter);
         return bd_fail(error, BD_STORAGE, "the state of \"%.*s\" is not valid", BD_TEXT_ARGS(name));
     }
-    if (!enrol(engine, parameter, bd_table_hash(&bd_parameters(engine)->table, name), record, error))
+    if (!enrol(engine, parameter, record, error))
         return false;
     if (fit_owed)
         bd_refits_want(engine, parameter, BD_EFFECT_REFIT_NOW, (bd_now){0});

@@ -31,7 +31,7 @@ static inline void *bd_state(const bd_parameter *parameter) {
 }
 
 /* Adds a parameter under a free, valid name, and holds the spec for it. NULL after a failure. */
-bd_parameter *bd_parameter_create(bd_engine *engine, bd_text name, uint64_t hash, bd_spec *spec, bd_now now,
+bd_parameter *bd_parameter_create(bd_engine *engine, bd_text name, bd_spec *spec, bd_now now,
                                   bd_error *error);
 void bd_parameter_delete(bd_engine *engine, bd_parameter *parameter, bd_now now);
 

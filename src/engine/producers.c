@@ -12,8 +12,7 @@ static bd_ledger *ledger_of(bd_engine *engine) {
 static bd_producer *create(bd_engine *engine, bd_text name, const bd_record *stored, bd_error *error) {
     bd_ledger *ledger = ledger_of(engine);
     bd_producer *producer = bd_entry_new(sizeof *producer, name);
-    if (producer &&
-        bd_ledger_add(engine, ledger, &producer->entry, bd_table_hash(&ledger->table, name), stored, error))
+    if (producer && bd_ledger_add(engine, ledger, &producer->entry, stored, error))
         return producer;
     bd_fail_memory(error);
     free(producer);

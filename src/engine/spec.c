@@ -46,8 +46,7 @@ static bd_spec *create(bd_engine *engine, bd_text packed, const msgpack_object *
         bd_fail_memory(error);
         return NULL;
     }
-    if (parse(spec, object, error) &&
-        bd_ledger_add(engine, specs, &spec->entry, bd_table_hash(&specs->table, packed), stored, error))
+    if (parse(spec, object, error) && bd_ledger_add(engine, specs, &spec->entry, stored, error))
         return spec;
     bd_spec_free(spec);
     return NULL;

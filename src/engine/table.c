@@ -1,11 +1,18 @@
 #include "engine/table.h"
 
+#include "base/hints.h"
 #include "engine/pool.h"
 
 #include <sodium.h>
 #include <stdlib.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 enum { FIRST_SLOTS = 64, FIRST_IDS = 64 };
+
+/* Slots between an entry and its home. At the fullest, chance puts under one entry in 10^12 so far. */
+enum { PILE_UP = 256 };
 
 void *bd_entry_init(void *memory, size_t size, bd_text key) {
     bd_entry *entry = memory;
@@ -24,7 +31,8 @@ void *bd_entry_new(size_t size, bd_text key) {
 
 bool bd_table_init(bd_table *table) {
     *table = (bd_table){.slots = calloc(FIRST_SLOTS, sizeof *table->slots), .slot_mask = FIRST_SLOTS - 1};
-    randombytes_buf(table->hash_key, sizeof table->hash_key);
+    randombytes_buf(&table->quick_seed, sizeof table->quick_seed);
+    randombytes_buf(table->strong_key, sizeof table->strong_key);
     return table->slots;
 }
 
@@ -34,11 +42,16 @@ void bd_table_free(bd_table *table) {
     bd_idset_free(&table->free_ids);
 }
 
-uint64_t bd_table_hash(const bd_table *table, bd_text key) {
+static BD_NOINLINE uint64_t strong_hash(const bd_table *table, bd_text key) {
     uint64_t hash;
     crypto_shorthash((unsigned char *)&hash, (const unsigned char *)(key.data ? key.data : ""), key.size,
-                     table->hash_key);
+                     table->strong_key);
     return hash;
+}
+
+uint64_t bd_table_hash(const bd_table *table, bd_text key) {
+    return table->is_strong ? strong_hash(table, key)
+                            : XXH3_64bits_withSeed(key.data, key.size, table->quick_seed);
 }
 
 uint32_t bd_table_next_id(bd_table *table) {
@@ -49,11 +62,25 @@ uint32_t bd_table_next_id(bd_table *table) {
     return id;
 }
 
-static void place(bd_slot *slots, size_t mask, bd_slot slot) {
-    size_t at = slot.hash & mask;
-    while (slots[at].entry)
-        at = (at + 1) & mask;
-    slots[at] = slot;
+/* Returns how far from its home the slot went. */
+static size_t place(bd_slot *slots, size_t mask, bd_slot slot) {
+    size_t distance = 0;
+    while (slots[(slot.hash + distance) & mask].entry)
+        distance++;
+    slots[(slot.hash + distance) & mask] = slot;
+    return distance;
+}
+
+static size_t place_entry(bd_table *table, bd_entry *entry) {
+    return place(table->slots, table->slot_mask, (bd_slot){bd_table_hash(table, bd_entry_key(entry)), entry});
+}
+
+static BD_COLD void turn_strong(bd_table *table) {
+    table->is_strong = true;
+    memset(table->slots, 0, (table->slot_mask + 1) * sizeof *table->slots);
+    for (size_t id = 0; id < table->id_bound; id++)
+        if (table->by_id[id])
+            place_entry(table, table->by_id[id]);
 }
 
 static bool grow_slots(bd_table *table) {
@@ -89,15 +116,16 @@ bool bd_table_reserve(bd_table *table, uint32_t id) {
     return (!crowded || grow_slots(table)) && (id < table->id_capacity || grow_ids(table, id));
 }
 
-void bd_table_insert(bd_table *table, bd_entry *entry, uint64_t hash) {
+void bd_table_insert(bd_table *table, bd_entry *entry) {
     for (; table->id_bound <= entry->id; table->id_bound++) {
         table->by_id[table->id_bound] = NULL;
         bd_idset_add(&table->free_ids, (uint32_t)table->id_bound);
     }
     bd_idset_remove(&table->free_ids, entry->id);
     table->by_id[entry->id] = entry;
-    place(table->slots, table->slot_mask, (bd_slot){hash, entry});
     table->count++;
+    if (place_entry(table, entry) > PILE_UP && !table->is_strong)
+        turn_strong(table);
 }
 
 /* Shifts later slots back over the hole, so that no search needs tombstones (Knuth 6.4, algorithm R). */

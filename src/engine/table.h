@@ -1,5 +1,8 @@
-/* Entries by key and by dense id. Open addressing under SipHash with a random key, so that nobody can choose
- * names that collide. The table owns no entry. */
+/* Entries by key and by dense id. Open addressing; the table owns no entry.
+ *
+ * Keys are hashed by XXH3, which is quick, but for which colliding names can be found without knowing the
+ * seed. So a table that sees a pile-up which chance cannot explain turns to SipHash for good, under a random
+ * key. */
 #ifndef BD_ENGINE_TABLE_H
 #define BD_ENGINE_TABLE_H
 
@@ -23,7 +26,9 @@ typedef struct {
     bd_entry **by_id; /* NULL where an id is free */
     size_t count, id_bound, id_capacity;
     bd_idset free_ids;
-    unsigned char hash_key[16];
+    uint64_t quick_seed;
+    unsigned char strong_key[16];
+    bool is_strong;
 } bd_table;
 
 /* Puts the key behind a struct of `size` bytes that starts with an entry. Returns the memory; takes NULL. */
@@ -48,6 +53,7 @@ static inline void *bd_entry_extra(const bd_entry *entry) {
 bool bd_table_init(bd_table *table);
 void bd_table_free(bd_table *table);
 
+/* It holds until the next insertion. */
 uint64_t bd_table_hash(const bd_table *table, bd_text key);
 
 /* From a slot on: the first with this hash, or else an empty one. */
@@ -80,7 +86,7 @@ uint32_t bd_table_next_id(bd_table *table);
 bool bd_table_reserve(bd_table *table, uint32_t id);
 
 /* The entry's id and its key must be free. */
-void bd_table_insert(bd_table *table, bd_entry *entry, uint64_t hash);
+void bd_table_insert(bd_table *table, bd_entry *entry);
 void bd_table_remove(bd_table *table, const bd_entry *entry);
 
 #endif

@@ -20,8 +20,7 @@ static bool create(bd_engine *engine, bd_text prefix, bd_spec *spec, const bd_re
     bd_template *template = bd_entry_new(sizeof *template, prefix);
     if (!template)
         return bd_fail_memory(error);
-    if (!bd_ledger_add(engine, ledger, &template->entry, bd_table_hash(&ledger->table, prefix), stored,
-                       error)) {
+    if (!bd_ledger_add(engine, ledger, &template->entry, stored, error)) {
         free(template);
         return false;
     }

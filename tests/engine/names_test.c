@@ -49,7 +49,7 @@ Test(names, random_insertions_and_removals_keep_lookup_and_order) {
                 bd_entry_new(sizeof *parameter, name_of(number, text));
             parameter->entry.id = bd_table_next_id(&table);
             cr_assert(parameter->entry.id < NAMES && bd_table_reserve(&table, parameter->entry.id));
-            bd_table_insert(&table, &parameter->entry, bd_table_hash(&table, bd_name(parameter)));
+            bd_table_insert(&table, &parameter->entry);
             bd_order_add(&order, parameter);
         }
         if (step % 1000 == 0)
@@ -62,4 +62,31 @@ Test(names, each_table_hashes_under_its_own_key) {
     static bd_table second;
     cr_assert(bd_table_init(&first) && bd_table_init(&second));
     cr_assert_neq(bd_table_hash(&first, bd_text_of("a")), bd_table_hash(&second, bd_text_of("a")));
+}
+
+Test(names, names_chosen_to_collide_are_spread_out_again) {
+    enum { COLLIDING = 400, HOMES = 1024 };
+    static bd_table table;
+    static bd_entry *entries[COLLIDING];
+    cr_assert(bd_table_init(&table));
+    const bd_table as_it_began = table;
+    for (size_t count = 0, number = 0; count < COLLIDING; number++) {
+        char text[16];
+        bd_text name = name_of(number, text);
+        if (bd_table_hash(&as_it_began, name) % HOMES != 0)
+            continue;
+        bd_entry *entry = entries[count] = keep_for_test(bd_entry_new(sizeof *entry, name));
+        entry->id = (uint32_t)count++;
+        cr_assert(bd_table_reserve(&table, entry->id));
+        bd_table_insert(&table, entry);
+    }
+    size_t steps = 0;
+    for (size_t i = 0; i < COLLIDING; i++) {
+        bd_text name = bd_entry_key(entries[i]);
+        cr_assert_eq(bd_table_find(&table, name), entries[i]);
+        for (size_t at = bd_table_hash(&table, name); table.slots[at & table.slot_mask].entry != entries[i];
+             at++)
+            steps++;
+    }
+    cr_assert_lt(steps, 2 * COLLIDING, "in one pile they would take %d", COLLIDING * COLLIDING / 2);
 }
