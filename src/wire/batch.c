@@ -138,7 +138,8 @@ static bool make_room(bd_batch *batch, size_t count, bd_error *error) {
 }
 
 /* Whether the array at the cursor holds only numbers, which makes it the x of all rows and not a column. */
-static bool is_flat(bd_cursor cursor, size_t length) {
+static bool is_flat(bd_frame *frame, const char *at, size_t length) {
+    bd_cursor cursor = bd_cursor_at(frame, at);
     size_t numbers = 0;
     while (numbers < length && bd_next(&cursor).type == BD_TOKEN_NUMBER)
         numbers++;
@@ -159,9 +160,11 @@ BD_INLINE void read_cells(bd_cursor *cursor, bd_batch *batch, bd_row_key key, si
     batch->count = length > batch->count ? length : batch->count;
 }
 
-/* Returns the cursor, past the column. */
-static BD_NOINLINE bd_cursor read_column(bd_cursor cursor, bd_batch *batch, bd_row_key which, size_t length) {
-    if (!make_room(batch, length, cursor.frame->error)) {
+/* Returns where the column ends. */
+static BD_NOINLINE const char *read_column(bd_frame *frame, const char *at, bd_batch *batch, bd_row_key which,
+                                           size_t length) {
+    bd_cursor cursor = bd_cursor_at(frame, at);
+    if (!make_room(batch, length, frame->error)) {
         bd_cursor_abandon(&cursor);
     } else if (length > 0) {
 #define READ_IF_CHOSEN(key)                                                                                  \
@@ -169,14 +172,15 @@ static BD_NOINLINE bd_cursor read_column(bd_cursor cursor, bd_batch *batch, bd_r
         read_cells(&cursor, batch, key, length);
         FOR_EACH_KEY(READ_IF_CHOSEN)
     }
-    return cursor;
+    return cursor.at;
 }
 
 /* With `columns`, the map is the frame itself, and its arrays are columns. */
 BD_INLINE void read_value(bd_cursor *cursor, bd_batch *batch, bd_row *row, bd_row_key key,
                           column_set *columns) {
     bd_token value = next_for(cursor, key);
-    if (!columns || value.type != BD_TOKEN_ARRAY || (key == BD_ROW_X && is_flat(*cursor, value.size))) {
+    if (!columns || value.type != BD_TOKEN_ARRAY ||
+        (key == BD_ROW_X && is_flat(cursor->frame, cursor->at, value.size))) {
         set_key(cursor, batch, row, key, value, columns ? IN_FRAME : IN_ROW);
         return;
     }
@@ -184,7 +188,7 @@ BD_INLINE void read_value(bd_cursor *cursor, bd_batch *batch, bd_row *row, bd_ro
         bd_row_fault(row, BD_FAULT_TWICE, key);
     columns->keys |= 1U << key;
     columns->lengths[key] = value.size;
-    *cursor = read_column(*cursor, batch, key, value.size);
+    cursor->at = read_column(cursor->frame, cursor->at, batch, key, value.size);
 }
 
 /* Returns false where the frame has proved malformed, so that the rest of a long map is spared. */
@@ -202,8 +206,9 @@ BD_INLINE bool read_entry(bd_cursor *cursor, bd_batch *batch, bd_row *row, colum
     return !cursor->frame->failed;
 }
 
-static BD_NOINLINE bool read_rows(bd_cursor cursor, bd_batch *batch, size_t count) {
-    if (!make_room(batch, count, cursor.frame->error))
+static BD_NOINLINE bool read_rows(bd_frame *frame, const char *at, bd_batch *batch, size_t count) {
+    bd_cursor cursor = bd_cursor_at(frame, at);
+    if (!make_room(batch, count, frame->error))
         return false;
     batch->count = count;
     for (bd_row *row = batch->rows; count > 0; row++, count--) {
@@ -276,7 +281,8 @@ static void finish_map(bd_batch *batch, const column_set *columns) {
     }
 }
 
-static BD_NOINLINE bool read_map(bd_cursor cursor, bd_batch *batch, size_t entries) {
+static BD_NOINLINE bool read_map(bd_frame *frame, const char *at, bd_batch *batch, size_t entries) {
+    bd_cursor cursor = bd_cursor_at(frame, at);
     column_set columns;
     columns.keys = 0;
     start_row(&batch->shared);
@@ -293,9 +299,9 @@ static bool read_frame(bd_batch *batch, bd_frame *frame) {
     bd_cursor cursor = bd_cursor_start(frame);
     bd_token root = bd_next_container(&cursor);
     if (root.type == BD_TOKEN_MAP)
-        return read_map(cursor, batch, root.size);
+        return read_map(frame, cursor.at, batch, root.size);
     if (root.type == BD_TOKEN_ARRAY)
-        return read_rows(cursor, batch, root.size);
+        return read_rows(frame, cursor.at, batch, root.size);
     return bd_cursor_finish(&cursor) &&
            bd_fail(frame->error, BD_BAD_FRAME, "readings must be a map or an array of maps");
 }

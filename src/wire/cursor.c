@@ -35,8 +35,7 @@ BD_INLINE bd_token next_of_any(bd_cursor *cursor) {
 }
 
 const char *bd_frame_skip(bd_frame *frame, const char *at, size_t tokens, unsigned depth) {
-    bd_cursor cursor = bd_cursor_start(frame);
-    cursor.at = at;
+    bd_cursor cursor = bd_cursor_at(frame, at);
     if (depth >= BD_MAX_NESTING) {
         bd_fail(frame->error, BD_LIMIT, "the frame is nested over %d deep", BD_MAX_NESTING);
         bd_cursor_abandon(&cursor);

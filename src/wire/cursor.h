@@ -23,10 +23,15 @@ bd_token bd_frame_token(bd_frame *frame, const char *at);
 const char *bd_frame_skip(bd_frame *frame, const char *at, size_t tokens, unsigned depth);
 bool bd_frame_refuse_rest(bd_frame *frame, const char *at) BD_COLD;
 
+/* A function that is not inlined takes these two, and makes a cursor of its own. */
+BD_INLINE bd_cursor bd_cursor_at(bd_frame *frame, const char *at) {
+    return (bd_cursor){at, frame->bytes.data + frame->bytes.size, frame};
+}
+
 BD_INLINE bd_cursor bd_cursor_start(bd_frame *frame) {
     if (!frame->bytes.data)
         frame->bytes.data = "";
-    return (bd_cursor){frame->bytes.data, frame->bytes.data + frame->bytes.size, frame};
+    return bd_cursor_at(frame, frame->bytes.data);
 }
 
 /* Gives up on the frame, for a cause that the caller has put in the error. */

@@ -41,7 +41,10 @@ static inline void pack_update(bd_buffer *body, const bd_update *update) {
 __attribute__((flatten)) void bd_update_pack(bd_buffer *body, const bd_update *update) {
     bd_buffer local = *body; /* no byte that is written can alias this, so it stays in registers */
     pack_update(&local, update);
-    *body = local;
+    body->data = local.data;
+    body->size = local.size;
+    body->capacity = local.capacity;
+    body->failed = local.failed;
 }
 
 static size_t bulk_bytes(const bd_update *update) {
