@@ -1,5 +1,6 @@
 #include "bayesctl/files/number.h"
 
+#include "base/hints.h"
 #include "bayesctl/files/decimal.h"
 
 #include <stdint.h>
