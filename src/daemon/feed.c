@@ -10,6 +10,12 @@ enum { NOTICES_PER_TURN = 256, MAX_NOTICE_BYTES = 4096, BURST_BYTES = 128 << 10 
 
 #define HELD_POLL_S 0.005
 
+/* Gathering begins with a turn of so many frames, under so many subscriptions. It ends when the frames pause,
+ * after the longest time, or at so many bytes. */
+enum { FLOOD_FRAMES = 64, MANY_SUBSCRIPTIONS = 16, GATHERED_BYTES = 512 << 10 };
+#define GATHER_PAUSE_S 0.0004
+#define GATHER_LONGEST_S 0.004
+
 bool bd_feed_open(bd_feed *feed, void *context, double wait_s, bd_error *error) {
     if (!bd_socket_open(&feed->socket, context, ZMQ_XPUB, 0, error))
         return false;
@@ -52,9 +58,8 @@ static bool keep_waiting(bd_feed *feed) {
     return now_s < feed->give_up_s;
 }
 
-void bd_feed_send(bd_feed *feed) {
-    if (!bd_feed_holds(feed))
-        return;
+static void send_held(bd_feed *feed) {
+    feed->gather_end_s = 0;
     bd_codec loader = bd_codec_loader(feed->held.data + feed->held_sent, feed->held.size - feed->held_sent);
     for (bd_record record; bd_record_next(&loader, &record);) {
         bd_text topic = {record.body.data, record.id};
@@ -71,6 +76,20 @@ void bd_feed_send(bd_feed *feed) {
     feed->held_sent = 0;
 }
 
+void bd_feed_gather(bd_feed *feed, const bd_engine *engine, size_t frames, bd_now now) {
+    if (frames < FLOOD_FRAMES || bd_engine_subscriptions(engine) < MANY_SUBSCRIPTIONS ||
+        !bd_feed_holds(feed) || feed->give_up_s != 0)
+        return;
+    if (feed->gather_end_s == 0)
+        feed->gather_start_s = now.steady_s;
+    feed->gather_end_s = fmin(bd_steady_seconds() + GATHER_PAUSE_S, feed->gather_start_s + GATHER_LONGEST_S);
+}
+
+void bd_feed_send(bd_feed *feed) {
+    if (bd_feed_holds(feed) && (feed->gather_end_s == 0 || bd_steady_seconds() >= feed->gather_end_s))
+        send_held(feed);
+}
+
 bool bd_feed_publish(bd_feed *feed, bd_text topic, bd_text body) {
     if (bd_buffer_reserve(&feed->held, 2 * sizeof(uint32_t) + topic.size + body.size)) {
         size_t start = bd_record_begin(&feed->held, (uint32_t)topic.size);
@@ -81,8 +100,8 @@ bool bd_feed_publish(bd_feed *feed, bd_text topic, bd_text body) {
         feed->held.failed = false;
         feed->overruns++;
     }
-    if (feed->held.size > BURST_BYTES && feed->give_up_s == 0)
-        bd_feed_send(feed);
+    if (feed->held.size > (feed->gather_end_s == 0 ? BURST_BYTES : GATHERED_BYTES) && feed->give_up_s == 0)
+        send_held(feed);
     feed->paused_engine |= feed->give_up_s != 0;
     return !feed->paused_engine;
 }
@@ -109,6 +128,8 @@ double bd_feed_work(bd_feed *feed, bd_engine *engine, bd_now now) {
         return now.steady_s;
     /* The receive may have taken in the news that a subscriber has made room. */
     bd_feed_send(feed);
+    if (feed->gather_end_s != 0)
+        return feed->socket.readable ? now.steady_s : feed->gather_end_s;
     if (bd_feed_holds(feed)) /* and those sends may have used up a signal, so look again soon in any case */
         return fmin(feed->give_up_s, now.steady_s + HELD_POLL_S);
     if (!feed->paused_engine && !feed->socket.readable)

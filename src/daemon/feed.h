@@ -17,6 +17,7 @@ typedef struct {
     bd_buffer held;   /* records, as in records.h, whose id is the size of the topic that starts the body */
     size_t held_sent; /* bytes */
     double give_up_s; /* steady; 0 until the wait for the first held message has begun */
+    double gather_start_s, gather_end_s; /* steady; the end is 0 unless messages are being gathered */
     bool paused_engine;
     uint64_t overruns;
 } bd_feed;
@@ -27,7 +28,11 @@ void bd_feed_close(bd_feed *feed);
 /* Returns false while a subscriber is being waited for. */
 bool bd_feed_publish(bd_feed *feed, bd_text topic, bd_text body);
 
-/* Sends what is held, as far as there is room. */
+/* Follows a turn that took so many ingest frames. In a flood, subscribers who share out the topics would each
+ * cost a TCP write for a few updates, so bursts are then gathered over several turns. */
+void bd_feed_gather(bd_feed *feed, const bd_engine *engine, size_t frames, bd_now now);
+
+/* Sends what is held, as far as there is room, unless it is being gathered. */
 void bd_feed_send(bd_feed *feed);
 
 static inline bool bd_feed_holds(const bd_feed *feed) {

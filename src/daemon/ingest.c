@@ -1,7 +1,10 @@
 #include "daemon/ingest.h"
 
 enum { BYTES_PER_TURN = 128 << 10, FRAME_OVERHEAD_BYTES = 64 };
-enum { LARGE_FRAME_BYTES = 8 << 20, SHORTEST_QUEUE = 4, LONGEST_QUEUE = 1000 };
+
+/* A sender's queue, in frames. The longest holds a millisecond or two of small ones, which keeps the engine
+ * fed while ZeroMQ's thread waits for a core. */
+enum { SHORTEST_QUEUE = 4, LONGEST_QUEUE = 2000, LARGE_FRAME_BYTES = 8 << 20 };
 
 bool bd_ingest_open(bd_ingest *ingest, void *context, size_t frame_limit, bd_error *error) {
     zmq_msg_init(&ingest->frame);
@@ -11,8 +14,9 @@ bool bd_ingest_open(bd_ingest *ingest, void *context, size_t frame_limit, bd_err
 /* ZeroMQ counts messages, not bytes, and drops the connection whose frame it cannot allocate. */
 void bd_ingest_fit_queue(bd_ingest *ingest, size_t memory_bytes) {
     size_t frames = memory_bytes / LARGE_FRAME_BYTES;
-    if (frames < LONGEST_QUEUE)
-        bd_socket_set(&ingest->socket, ZMQ_RCVHWM, frames > SHORTEST_QUEUE ? (int)frames : SHORTEST_QUEUE);
+    if (frames > LONGEST_QUEUE)
+        frames = LONGEST_QUEUE;
+    bd_socket_set(&ingest->socket, ZMQ_RCVHWM, frames > SHORTEST_QUEUE ? (int)frames : SHORTEST_QUEUE);
 }
 
 void bd_ingest_close(bd_ingest *ingest) {
@@ -30,8 +34,8 @@ static void reject_multipart(bd_ingest *ingest, bd_engine *engine, bd_now now) {
     bd_engine_reject(engine, &cause, now);
 }
 
-void bd_ingest_read(bd_ingest *ingest, bd_engine *engine, bd_now now) {
-    size_t bytes = 0;
+size_t bd_ingest_read(bd_ingest *ingest, bd_engine *engine, bd_now now) {
+    size_t bytes = 0, frames = 0;
     while (bytes < BYTES_PER_TURN && bd_engine_takes_frames(engine) &&
            bd_socket_receive(&ingest->socket, &ingest->frame)) {
         bd_text frame = bd_frame_bytes(&ingest->frame);
@@ -40,5 +44,7 @@ void bd_ingest_read(bd_ingest *ingest, bd_engine *engine, bd_now now) {
             reject_multipart(ingest, engine, now);
         else
             bd_engine_ingest(engine, frame, now);
+        frames++;
     }
+    return frames;
 }

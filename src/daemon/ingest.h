@@ -12,12 +12,12 @@ typedef struct {
 
 bool bd_ingest_open(bd_ingest *ingest, void *context, size_t frame_limit, bd_error *error);
 
-/* Before binding: shortens each sender's queue, so that it fits the memory even with large frames. */
+/* Before binding: sizes each sender's queue, so that it fits the memory even with large frames. */
 void bd_ingest_fit_queue(bd_ingest *ingest, size_t memory_bytes);
 
 void bd_ingest_close(bd_ingest *ingest);
 
-/* Passes on the next frames, up to about a thousand readings, if the engine takes any. */
-void bd_ingest_read(bd_ingest *ingest, bd_engine *engine, bd_now now);
+/* Passes on the next frames, up to about a thousand readings, if the engine takes any. Returns how many. */
+size_t bd_ingest_read(bd_ingest *ingest, bd_engine *engine, bd_now now);
 
 #endif

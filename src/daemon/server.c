@@ -15,6 +15,8 @@
 #define DRAINED_IDLE_S 0.15
 #define DRAIN_LIMIT_S 10.0
 
+#define LONGEST_WAIT_S 0.99
+
 typedef struct {
     bd_parts parts;
     enum { SERVING, DRAINING, SETTLING } phase;
@@ -60,7 +62,7 @@ static bool wants_requests(const server *self) {
 static double take_turn(server *self, bd_now now) {
     bd_parts *parts = &self->parts;
     if (wants_frames(self))
-        bd_ingest_read(&parts->ingest, parts->engine, now);
+        bd_feed_gather(&parts->feed, parts->engine, bd_ingest_read(&parts->ingest, parts->engine, now), now);
     bd_feed_send(&parts->feed);
     if (wants_requests(self))
         bd_control_read(&parts->control, parts->guard, parts->engine, now);
@@ -87,7 +89,8 @@ static bd_now await_input(server *self, double wait_s) {
         [WAKE] = {parts->wake, POLLIN, 0},
         [SIGNALS] = {parts->signals, POLLIN, 0},
     };
-    poll(sources, SOURCES, (int)ceil(1000 * fmin(wait_s, 1)));
+    ppoll(sources, SOURCES, &(struct timespec){.tv_nsec = (long)ceil(1e9 * fmin(wait_s, LONGEST_WAIT_S))},
+          NULL);
     bd_now now = bd_read_now();
     parts->ingest.socket.readable |= sources[INGEST].revents != 0;
     parts->control.readable |= sources[CONTROL].revents != 0;

@@ -78,6 +78,9 @@ bool bd_engine_has_room(bd_engine *engine, size_t parameters, size_t templates, 
 void bd_engine_subscribe(bd_engine *engine, bd_text prefix);
 void bd_engine_unsubscribe(bd_engine *engine, bd_text prefix);
 
+/* How many different prefixes have a subscriber. */
+size_t bd_engine_subscriptions(const bd_engine *engine);
+
 /* The host's queue of feed messages is empty again. */
 void bd_engine_resume(bd_engine *engine);
 

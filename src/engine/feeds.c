@@ -73,6 +73,10 @@ void bd_engine_unsubscribe(bd_engine *engine, bd_text prefix) {
     free(entry);
 }
 
+size_t bd_engine_subscriptions(const bd_engine *engine) {
+    return engine->feeds.subscriptions.count;
+}
+
 void bd_engine_resume(bd_engine *engine) {
     engine->feeds.paused = false;
 }

@@ -82,6 +82,23 @@ Test(feeds, a_python_subscriber_gets_a_whole_burst_beside_one_that_has_stopped) 
     daemon_stop(d);
 }
 
+Test(feeds, a_flood_reaches_subscribers_who_share_out_the_names_whole_and_in_order) {
+    enum { SUBSCRIBERS = 20, ROUNDS = 500 };
+    test_daemon *d = daemon_start(NULL);
+    void *subscribers[SUBSCRIBERS];
+    bd_text frames[SUBSCRIBERS];
+    for (int i = 0; i < SUBSCRIBERS; i++) {
+        subscribers[i] = daemon_subscribe(d, text_of("each/s%d/", i));
+        frames[i] = packed_json("{'name':'s%d','value':1,'var':1}", i);
+    }
+    for (int i = 0; i < ROUNDS * SUBSCRIBERS; i++)
+        daemon_push_bytes(d, frames[i % SUBSCRIBERS].data, frames[i % SUBSCRIBERS].size);
+    for (int i = 0; i < SUBSCRIBERS; i++)
+        for (int n = 1; n <= ROUNDS; n++)
+            cr_assert_eq(number_at(feed_receive(subscribers[i]).body, "n"), n);
+    daemon_stop(d);
+}
+
 Test(feeds, with_no_wait_a_stopped_subscriber_costs_only_its_own_updates) {
     test_daemon *d = daemon_start(ARGS("--feed-wait", "0"));
     daemon_subscribe(d, "each/");
