@@ -1,11 +1,11 @@
 #include "daemon/workers.h"
 
+#include "base/courtesy.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 /* An eighth of the default, for the sake of limits on address space. */
 enum { STACK_BYTES = 1 << 20 };
@@ -49,8 +49,7 @@ static bd_job *await_job(bd_workers *workers) {
 
 static void *work(void *argument) {
     bd_workers *workers = argument;
-    id_t self = (id_t)gettid(); /* on Linux, each thread has its own priority */
-    setpriority(PRIO_PROCESS, self, getpriority(PRIO_PROCESS, self) + workers->niceness);
+    bd_enter_background(workers->niceness);
     for (bd_job *job; (job = await_job(workers));) {
         bd_job_run(job);
         pthread_mutex_lock(&workers->lock);

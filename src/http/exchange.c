@@ -1,5 +1,6 @@
 #include "http/exchange.h"
 
+#include "base/courtesy.h"
 #include "wire/json.h"
 
 #include <stdio.h>
@@ -108,6 +109,7 @@ enum MHD_Result bd_respond_error(const bd_exchange *exchange, const bd_error *er
 static ssize_t read_source(void *context, uint64_t position, char *block, size_t room) {
     (void)position;
     bd_source *source = context;
+    bd_give_way();
     while (source->sent == source->piece.size) {
         if (source->last)
             return MHD_CONTENT_READER_END_OF_STREAM;

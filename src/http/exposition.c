@@ -170,8 +170,9 @@ static const metric parameter_metrics[] = {
     {"alert_firing", "1 while the alert fires.", write_entries, "firing", "alerts", "id"},
     {"alert_probability", "Probability of being past the alert's limit.", write_entries, "current", "alerts",
      "id"},
-    {0},
 };
+_Static_assert(sizeof parameter_metrics / sizeof *parameter_metrics == BD_PARAMETER_METRICS,
+               "one group each");
 
 static void describe(bd_buffer *out, const metric *self) {
     const char *type = strstr(self->name, "_total") ? " counter\n" : " gauge\n";
@@ -188,12 +189,28 @@ void bd_expose_stats(bd_buffer *out, const msgpack_object *stats) {
     }
 }
 
-void bd_expose_summaries(bd_buffer *out, const msgpack_object *summaries, bool first_page) {
+void bd_series_add(bd_series *series, const msgpack_object *summaries) {
     size_t count = bd_object_length(summaries);
-    for (const metric *each = parameter_metrics; each->name; each++) {
-        if (first_page)
-            describe(out, each);
+    for (size_t group = 0; group < BD_PARAMETER_METRICS; group++) {
+        const metric *each = &parameter_metrics[group];
         for (size_t i = 0; i < count; i++)
-            each->write(out, each, bd_object_at(summaries, i));
+            each->write(&series->groups[group], each, bd_object_at(summaries, i));
     }
+}
+
+void bd_series_flush(bd_series *series, bd_buffer *out) {
+    for (size_t group = 0; group < BD_PARAMETER_METRICS; group++) {
+        bd_buffer *lines = &series->groups[group];
+        if (!series->described)
+            describe(out, &parameter_metrics[group]);
+        bd_buffer_append(out, lines->data, lines->size);
+        out->failed |= lines->failed;
+        bd_buffer_clear(lines);
+    }
+    series->described = true;
+}
+
+void bd_series_free(bd_series *series) {
+    for (size_t group = 0; group < BD_PARAMETER_METRICS; group++)
+        bd_buffer_free(&series->groups[group]);
 }

@@ -8,7 +8,19 @@
 /* The daemon's own series, from the reply to `stats`. */
 void bd_expose_stats(bd_buffer *out, const msgpack_object *stats);
 
-/* The series of an array of summaries. A metric may be described only once, so only on the first page. */
-void bd_expose_summaries(bd_buffer *out, const msgpack_object *summaries, bool first_page);
+enum { BD_PARAMETER_METRICS = 14 };
+
+/* Series sorted by metric. Start from {0}; release with bd_series_free(). */
+typedef struct {
+    bd_buffer groups[BD_PARAMETER_METRICS];
+    bool described; /* a metric may be only once */
+} bd_series;
+
+/* Adds those of an array of summaries. */
+void bd_series_add(bd_series *series, const msgpack_object *summaries);
+
+/* Moves all that was added to `out`. */
+void bd_series_flush(bd_series *series, bd_buffer *out);
+void bd_series_free(bd_series *series);
 
 #endif

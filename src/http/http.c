@@ -1,11 +1,10 @@
 #include "http/http.h"
 
+#include "base/courtesy.h"
 #include "http/listener.h"
 #include "http/router.h"
 
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum {
     MOST_CONNECTIONS = 400, /* each takes two file descriptors, of a usual 1,024 */
@@ -50,7 +49,7 @@ static bd_inquiry *new_inquiry(bd_http *http, struct MHD_Connection *connection)
     if (!client)
         return NULL;
     if (!client->yielded)
-        setpriority(PRIO_PROCESS, (id_t)gettid(), NICENESS);
+        bd_enter_background(NICENESS);
     client->yielded = true;
     client->inquiry =
         (bd_inquiry){.exchange = {.connection = connection, .link = &client->link, .hub = http->hub}};

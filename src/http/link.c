@@ -5,7 +5,11 @@
 #include <stdlib.h>
 #include <zmq.h>
 
-enum { STOP_CHECK_MS = 100, PAGE_SUMMARIES = 1000 };
+enum { STOP_CHECK_MS = 100 };
+
+/* Some tens of microseconds for the engine, then for this thread. With long pages, the scheduler lets either
+ * keep its core for a millisecond while readings wait. */
+enum { PAGE_SUMMARIES = 25 };
 
 static bool fail_socket(bd_error *error) {
     return bd_fail(error, BD_UNAVAILABLE, "cannot reach the engine: %s", zmq_strerror(errno));

@@ -1,28 +1,39 @@
-/* A Prometheus scrape, which holds one page of summaries at a time. */
+/* A Prometheus scrape, written a piece at a time. */
 #include "http/exposition.h"
 #include "http/routes.h"
 
 #include <stdlib.h>
+
+/* Within a piece, each metric's lines stand together. */
+enum { PIECE_PARAMETERS = 1000 };
 
 typedef struct {
     bd_source source;
     bd_link *link;
     bd_pager pager;
     bd_reply reply;
+    bd_series series;
 } metrics_scrape;
 
 static bool refill(bd_source *source) {
     metrics_scrape *scrape = (metrics_scrape *)source;
-    bool first_page = !scrape->pager.after[0];
-    const msgpack_object *page = bd_pager_next(&scrape->pager, scrape->link, &scrape->reply, &(bd_error){0});
-    bd_expose_summaries(&source->piece, page, first_page);
+    for (size_t count = 0; count < PIECE_PARAMETERS && !scrape->pager.finished;) {
+        const msgpack_object *page =
+            bd_pager_next(&scrape->pager, scrape->link, &scrape->reply, &(bd_error){0});
+        if (!page)
+            return false;
+        bd_series_add(&scrape->series, page);
+        count += bd_object_length(page);
+    }
+    bd_series_flush(&scrape->series, &source->piece);
     source->last = scrape->pager.finished;
-    return page != NULL;
+    return true;
 }
 
 static void release(bd_source *source) {
     metrics_scrape *scrape = (metrics_scrape *)source;
     bd_reply_free(&scrape->reply);
+    bd_series_free(&scrape->series);
     free(scrape);
 }
 

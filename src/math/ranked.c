@@ -2,6 +2,8 @@
  * larger part of summarising a small sample's posterior. */
 #include "math/ranked.h"
 
+#include "base/courtesy.h"
+
 #include <string.h>
 
 static void merge(const bd_ranked *from, size_t middle, size_t end, bd_ranked *to) {
@@ -23,6 +25,7 @@ void bd_sort_ranked(bd_ranked *entries, bd_ranked *scratch, size_t count) {
     bd_ranked *from = entries;
     bd_ranked *to = scratch;
     for (size_t run = 1; run < count; run *= 2) {
+        bd_give_way();
         for (size_t first = 0; first < count; first += 2 * run) {
             size_t rest = count - first;
             merge(from + first, rest < run ? rest : run, rest < 2 * run ? rest : 2 * run, to + first);

@@ -4,6 +4,7 @@
 #include "models/level/learn.h"
 
 #include "base/clock.h"
+#include "base/courtesy.h"
 #include "math/bfgs.h"
 #include "models/level/gate.h"
 
@@ -82,6 +83,7 @@ static size_t unknowns(const problem *task) {
 }
 
 static double cost_at(problem *task, const double *x) {
+    bd_give_way();
     bd_variances variances = variances_at(task, x);
     task->evaluations++;
     return minus_log_likelihood(task, variances) + barrier(task, variances);

@@ -1,5 +1,6 @@
 #include "models/refit/density.h"
 
+#include "base/courtesy.h"
 #include "models/refit/kernel.h"
 
 #include <stdlib.h>
@@ -90,6 +91,7 @@ static bd_loss loss_of(const bd_density *density, const double *x, const bd_samp
 
 static double cost(void *context, const double *u, double *gradient, bd_matrix *hessian) {
     bd_density *density = context;
+    bd_give_way();
     bd_order order = gradient ? BD_GRADIENT : BD_VALUE;
     bd_loss loss = loss_of(density, u, &density->samples, hessian ? BD_HESSIAN : order);
     density->work += (double)density->samples.count;
