@@ -11,6 +11,10 @@ enum {
 /* Pushed readings wait at most this long for a cut. */
 #define PERIOD_S 0.8
 
+/* On a quick disk, many producers would each get a commit of their own, with its copying and its fsync. So
+ * a cut waits for most of the last crowd to return, up to this long after the cut before. */
+#define CROWD_WAIT_S 0.003
+
 static bd_segment *segment_for(bd_checkpoint *checkpoint, bd_ledger *ledger) {
     if (ledger->open_segment && ledger->open_segment->records.size < SEGMENT_BYTES)
         return ledger->open_segment;
@@ -133,13 +137,20 @@ static void hand_over(bd_engine *engine) {
         engine->host.commit(engine->host.context, segments);
 }
 
+static double cut_time(const bd_engine *engine, bd_now now) {
+    const bd_checkpoint *checkpoint = &engine->checkpoint;
+    size_t waiting = engine->requests.unstored_count;
+    if (checkpoint->failure.code || (waiting == 0 && !engine->stopping))
+        return checkpoint->last_cut_s + PERIOD_S;
+    bool expects_more = waiting < checkpoint->crowd * 3 / 4 && !engine->stopping;
+    return expects_more ? checkpoint->last_cut_s + CROWD_WAIT_S : now.steady_s;
+}
+
 double bd_checkpoint_work(bd_engine *engine, bd_now now) {
     bd_checkpoint *checkpoint = &engine->checkpoint;
     /* Half of an `observe` must never be stored: its retry would count that half twice. */
     if (checkpoint->phase == BD_CHECKPOINT_IDLE && has_changes(engine) && !engine->requests.observing) {
-        bool awaited = engine->requests.unstored.first || engine->stopping;
-        double due_s =
-            awaited && !checkpoint->failure.code ? now.steady_s : checkpoint->last_cut_s + PERIOD_S;
+        double due_s = cut_time(engine, now);
         if (now.steady_s < due_s)
             return due_s;
         cut(engine, now);
@@ -165,6 +176,7 @@ void bd_engine_committed(bd_engine *engine, const bd_error *failure) {
         checkpoint->failure.code = BD_NO_ERROR;
         checkpoint->phase = BD_CHECKPOINT_IDLE;
         checkpoint->commits++;
+        checkpoint->crowd = engine->requests.unstored_count;
     }
     bd_requests_after_commit(engine);
 }

@@ -25,6 +25,7 @@ typedef struct {
     bd_segment *first, *last;
     uint64_t cuts, commits;
     double last_cut_s; /* steady */
+    size_t crowd;      /* the requests that were waiting for the disk when the last commit ended */
     bool short_of_memory;
     bd_error failure; /* set while changes cannot reach the disk */
     bool failure_is_memory;

@@ -40,6 +40,7 @@ void bd_requests_after_commit(bd_engine *engine) {
     bd_request_queue *unstored = &engine->requests.unstored;
     while (unstored->first && (checkpoint->failure.code || unstored->first->commit <= checkpoint->commits)) {
         bd_request *request = bd_queue_pop(unstored);
+        engine->requests.unstored_count--;
         if (request->commit > checkpoint->commits)
             bd_fail(&request->error, BD_STORAGE,
                     "the change is in memory, and reaches the disk only once that works again: %s",
@@ -76,6 +77,7 @@ static void conclude(bd_engine *engine, bd_request *request, bd_progress progres
     } else if (progress == BD_ONCE_STORED) {
         request->commit = bd_checkpoint_needed(engine);
         bd_queue_push(&engine->requests.unstored, request);
+        engine->requests.unstored_count++;
         bd_requests_after_commit(engine);
     }
 }

@@ -12,6 +12,7 @@ typedef struct bd_connection bd_connection;
 typedef struct {
     TAILQ_HEAD(, bd_connection) busy; /* those with a request that has not yet taken effect */
     bd_request_queue unstored;        /* answered once their commit is on disk */
+    size_t unstored_count;
     bd_request_queue queries[BD_LANES];
     bd_request *observing; /* the one whose readings are in the intake */
     bd_intake intake;

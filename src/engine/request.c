@@ -7,7 +7,7 @@ enum { MAX_TREE_BYTES = 64 << 10, MSGPACK_NIL = 0xc0 };
 
 /* Returns the body with nil in place of its readings. */
 static bd_text splice_readings(bd_request *request, bd_text body) {
-    request->readings = bd_scan_find(body, "readings");
+    request->readings = bd_scan_find_unread(body, "readings");
     if (!request->readings.data)
         return body;
     const char *rest = request->readings.data + request->readings.size;

@@ -93,6 +93,35 @@ Test(checkpoint, a_duplicate_waits_for_its_original) {
     engine_rig_free(rig);
 }
 
+static void send_observes(engine_rig *rig, uint64_t count) {
+    for (uint64_t connection = 1; connection <= count; connection++)
+        engine_rig_send(rig, connection, "{'op':'observe','readings':{'name':'x','value':1}}");
+    engine_rig_run(rig, 0);
+}
+
+Test(checkpoint, a_cut_waits_briefly_for_a_crowd_to_return_but_never_for_a_lone_producer) {
+    engine_rig *rig = engine_rig_new(NULL);
+    rig->slow_disk = true;
+    send_observes(rig, 8);
+    engine_rig_commit(rig);
+
+    send_observes(rig, 5);
+    cr_assert_null(rig->committing);
+    send_observes(rig, 1);
+    engine_rig_commit(rig);
+    cr_assert_eq(json_array_size(rig->replies), 8 + 6);
+
+    send_observes(rig, 1);
+    cr_assert_null(rig->committing);
+    engine_rig_run(rig, 0.01);
+    engine_rig_commit(rig);
+
+    send_observes(rig, 1);
+    cr_assert_not_null(rig->committing);
+    engine_rig_commit(rig);
+    engine_rig_free(rig);
+}
+
 Test(checkpoint, a_commit_that_lacks_memory_lets_deletions_through) {
     engine_rig *rig = engine_rig_new(NULL);
     rig->slow_disk = true;
