@@ -59,6 +59,9 @@ static bool configure(bd_link *link) {
         ok = ok && set(socket, ZMQ_SNDHWM, QUEUED_PUSHES) &&
              set(socket, ZMQ_SNDTIMEO, milliseconds(dialer->timeout_s)) &&
              set(socket, ZMQ_LINGER, milliseconds(dialer->timeout_s));
+    /* All that it sends is subscriptions, and ZeroMQ silently drops those that do not fit its queue. */
+    if (link->type == ZMQ_SUB)
+        ok = ok && set(socket, ZMQ_SNDHWM, 0);
     if (*dialer->secret_key.z85)
         ok = ok && set_key(socket, ZMQ_CURVE_SERVERKEY, &dialer->server_key) &&
              set_key(socket, ZMQ_CURVE_PUBLICKEY, &dialer->public_key) &&

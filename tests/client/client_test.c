@@ -209,6 +209,30 @@ Test(client, a_subscription_outlasts_a_restart) {
     daemon_stop(d);
 }
 
+Test(client, thousands_of_subscriptions_outlast_a_restart) {
+    enum { NAMES = 5000 };
+    test_daemon *d = daemon_start(NULL);
+    bayesd_client *client = connect_to(d, (bayesd_options){.timeout_s = PATIENCE_S});
+    for (int i = 0; i < NAMES; i++)
+        cr_assert(bayesd_subscribe(client, text_of("latest/%d/", i)));
+    bayesd_message message;
+    daemon_stop(d);
+    WAIT_UNTIL(bayesd_receive(client, 1, &message) == BAYESD_DISCONNECTED);
+    daemon_restart(d);
+    for (int i = 0; i < NAMES; i++)
+        add(client, text_of("%d", i), i);
+    cr_assert(bayesd_flush(client));
+    bool heard[NAMES] = {false};
+    for (int missing = NAMES; missing > 0;) {
+        cr_assert_eq(bayesd_receive(client, PATIENCE_S, &message), BAYESD_MESSAGE, "%d are silent", missing);
+        int i = (int)bayesd_number(message.body, "mean", 0);
+        missing -= !heard[i];
+        heard[i] = true;
+    }
+    cr_assert(bayesd_close(client, NULL));
+    daemon_stop(d);
+}
+
 Test(client, a_missing_daemon_is_named) {
     test_daemon *d = daemon_new(NULL);
     for (int unacknowledged = 0; unacknowledged <= 1; unacknowledged++) {
