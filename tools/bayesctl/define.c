@@ -1,6 +1,6 @@
 /* The commands that manage parameters and templates. */
+#include "bayesctl/cells.h"
 #include "bayesctl/command.h"
-#include "bayesctl/output.h"
 #include "wire/settings.h"
 
 #include <float.h>

@@ -1,7 +1,9 @@
 /* The commands that ask about one parameter, or about the daemon. */
+#include "bayesctl/cells.h"
 #include "bayesctl/figures.h"
-#include "bayesctl/output.h"
 #include "bayesctl/reading_keys.h"
+#include "bayesctl/reply.h"
+#include "bayesctl/summary.h"
 
 #include <float.h>
 #include <math.h>

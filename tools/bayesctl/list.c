@@ -1,7 +1,9 @@
 /* bayesctl list: every page of the daemon's `list`, as one. */
+#include "bayesctl/cells.h"
 #include "bayesctl/command.h"
 #include "bayesctl/figures.h"
 #include "bayesctl/output.h"
+#include "bayesctl/reply.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -11,7 +13,7 @@ enum { PAGE = 1000 };
 static void add_rows(ctl_table *table, const msgpack_object *summary) {
     for (size_t i = 0; i < ctl_components(summary); i++) {
         bd_text label = ctl_label(summary, i);
-        bd_text unit = label.size ? bd_text_of("") : ctl_text_at(summary, "unit");
+        bd_text unit = ctl_unit(summary);
         if (i == 0) {
             ctl_cell(table, "%.*s", BD_TEXT_ARGS(ctl_text_at(summary, "name")));
             ctl_cell(table, "%.*s", BD_TEXT_ARGS(ctl_text_at(summary, "model")));

@@ -1,6 +1,9 @@
 /* A summary for people: the facts, the estimates, then whatever else the model has. */
+#include "bayesctl/summary.h"
+
+#include "bayesctl/cells.h"
 #include "bayesctl/figures.h"
-#include "bayesctl/output.h"
+#include "bayesctl/reply.h"
 
 #include <float.h>
 #include <math.h>
@@ -50,11 +53,10 @@ static void add_estimate(ctl_table *table, double value, double sd, double lower
 static void add_components(ctl_table *table, const msgpack_object *summary) {
     for (size_t i = 0; i < ctl_components(summary); i++) {
         bd_text label = ctl_label(summary, i);
-        /* A slope or a shape is not in the readings' unit. */
-        bd_text unit = label.size ? bd_text_of("") : ctl_text_at(summary, "unit");
         ctl_cell(table, "%.*s", BD_TEXT_ARGS(label.size ? label : bd_text_of("value")));
         add_estimate(table, ctl_component(summary, "mean", i), sqrt(ctl_component(summary, "var", i)),
-                     ctl_component(summary, "lower", i), ctl_component(summary, "upper", i), unit);
+                     ctl_component(summary, "lower", i), ctl_component(summary, "upper", i),
+                     ctl_unit(summary));
     }
 }
 

@@ -1,7 +1,9 @@
 /* bayesctl watch: a feed, one line a message. */
+#include "bayesctl/cells.h"
 #include "bayesctl/command.h"
 #include "bayesctl/figures.h"
 #include "bayesctl/output.h"
+#include "bayesctl/reply.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -50,7 +52,7 @@ static void add_estimate_cell(ctl_table *table, const msgpack_object *body) {
     }
     if (text.failed)
         ctl_exit_out_of_memory();
-    bd_text unit = ctl_label(body, 0).size ? bd_text_of("") : ctl_text_at(body, "unit");
+    bd_text unit = ctl_unit(body);
     ctl_cell(table, "%.*s%s%.*s", (int)text.size, text.data, unit.size ? " " : "", BD_TEXT_ARGS(unit));
     bd_buffer_free(&text);
 }

@@ -3,6 +3,8 @@
 #include "bayesctl/files/batch.h"
 #include "bayesctl/files/progress.h"
 #include "bayesctl/output.h"
+#include "bayesctl/reply.h"
+#include "bayesctl/summary.h"
 #include "engine/local.h"
 #include "models/refit/options.h"
 #include "wire/settings.h"

@@ -4,6 +4,7 @@
 #include "bayesctl/files/progress.h"
 #include "bayesctl/files/resume.h"
 #include "bayesctl/output.h"
+#include "bayesctl/reply.h"
 
 const ctl_option ctl_push_file_options[] = {
     FILE_OPTIONS,

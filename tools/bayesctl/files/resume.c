@@ -1,6 +1,7 @@
 #include "bayesctl/files/resume.h"
 
 #include "bayesctl/output.h"
+#include "bayesctl/reply.h"
 
 #include <inttypes.h>
 
