@@ -27,6 +27,7 @@ Test(push, a_time_may_be_an_iso_date) {
     cr_assert_eq(number_at(daemon_get(d, "c"), "time"), 86400);
     assert_fails(daemon_ctl(d, NULL, ARGS("push", "a", "1", "--time", "01/02/03")), 2, "a date such as");
     assert_fails(daemon_ctl(d, NULL, ARGS("push", "a", "1", "--time", "2023-02-30")), 2, "a date such as");
+    assert_fails(daemon_ctl(d, NULL, ARGS("push", "a", "1", "time=20240517")), 2, "write 2024-05-17");
     daemon_stop(d);
 }
 

@@ -49,6 +49,9 @@ static bool read_arguments(ctl_call *call, ctl_reading *shared) {
         const char *word = call->arguments[i];
         if (ctl_parse_value(word, &shared->reading.value))
             values++;
+        else if (bd_text_starts(bd_text_of(word), bd_text_of("time=")))
+            ok = ctl_check_typed_time(word + strlen("time="), &error) &&
+                 ctl_reading_assign(shared, word, &error);
         else if (strchr(word, '='))
             ok = ctl_reading_assign(shared, word, &error);
         else

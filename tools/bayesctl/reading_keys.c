@@ -159,12 +159,17 @@ static bool is_date_in_digits(const char *text) {
            time_parse(&(time_format){0}, bd_text_of(text), &ignored) == TIME_READ;
 }
 
+bool ctl_check_typed_time(const char *text, bd_error *error) {
+    return !is_date_in_digits(text) ||
+           bd_fail(error, BD_BAD_READING,
+                   "the time %s may be a date or Unix seconds; write %.4s-%.2s-%.2s or %s.0", text, text,
+                   text + 4, text + 6, text);
+}
+
 bool ctl_reading_from_options(ctl_reading *target, ctl_call *call) {
     bd_error error = {0};
-    const char *time = ctl_value(call, "time");
-    if (is_date_in_digits(time))
-        return ctl_misuse(call, "--time %s may be a date or Unix seconds; write %.4s-%.2s-%.2s or %s.0", time,
-                          time, time + 4, time + 6, time);
+    if (!ctl_check_typed_time(ctl_value(call, "time"), &error))
+        return ctl_misuse(call, "%s", error.message);
     for (size_t i = 0; i <= CTL_NUMBER_KEYS; i++) {
         const char *key = i < CTL_NUMBER_KEYS ? number_keys[i].name : "x";
         if (ctl_flag(call, key) && !set_key(target, bd_text_of(key), ctl_value(call, key), &error))

@@ -28,6 +28,9 @@ bool ctl_reading_assign(ctl_reading *target, const char *assignment, bd_error *e
 /* Takes a whole reading. The name stays the object's. */
 bool ctl_reading_from_json(ctl_reading *target, json_t *object, bd_error *error);
 
+/* For a time on the command line, or NULL: fails where it could be a date as well as Unix seconds. */
+bool ctl_check_typed_time(const char *text, bd_error *error);
+
 /* Takes whichever of --var, --sd, --time, --t, --x, --trials and --exposure are given. */
 bool ctl_reading_from_options(ctl_reading *target, ctl_call *call);
 
