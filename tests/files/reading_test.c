@@ -89,6 +89,34 @@ Test(reading, any_spelling_of_time_gives_the_same) {
     cr_expect_eq(number_at(summary_of(with_times("time", "0", "1500", "2000"), NULL), "time"), 2000);
 }
 
+Test(reading, a_unit_in_the_title_of_the_times_decides) {
+    const struct {
+        const char *title;
+        double last_s;
+    } cases[] = {{"time (s)", 1200},        {"time_s", 1200},      {"Time [MS]", 1.2},
+                 {"time (µs)", 0.0012},     {"time (min)", 72000}, {"time (h)", 4320000},
+                 {"time (days)", 103680000}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        json_t *summary = summary_of(with_times(cases[i].title, "1000", "1100", "1200"), NULL);
+        cr_expect_eq(number_at(summary, "time"), cases[i].last_s, "%s", cases[i].title);
+    }
+    expect_the_three(with_times("time (UTC)", "1705000000000", "1705100000500", "1705190400000"), NULL);
+    expect_the_three(with_times("time (ms)", "1", "2", "1705190400"), ARGS("--time-unit", "s"));
+    expect_failure("date,flow\n" ROWS, ARGS("--time-unit", "weeks"), ARGS("--time-unit takes", "weeks"));
+}
+
+Test(reading, a_time_of_day_in_numbers_is_not_lost) {
+    const char *parts = with_times("year,month,day,hour,minute,second", "2024,1,2,9,5,0", "2024,1,3,23,59,59",
+                                   "2024,1,14,1,2,3.5");
+    cr_expect_eq(number_at(summary_of(parts, NULL), "time"), JANUARY_14_2024 + 3723.5);
+    const char *clocks = with_times("date,time", "2024-01-02,0930", "2024-01-03,2359", "2024-01-14,0102");
+    expect_failure(clocks, NULL, ARGS("ambiguous", "--time 'date,time'"));
+    cr_expect_eq(number_at(summary_of(clocks, ARGS("--time", "date,time")), "time"), JANUARY_14_2024 + 3720);
+    expect_the_three(
+        with_times("date,time", "2024-01-02,1704153600", "2024-01-03,1704240000", "2024-01-14,1705190400"),
+        NULL);
+}
+
 Test(reading, what_is_ambiguous_names_the_line_the_value_and_the_option) {
     const char *dates = with_times("date", "01/02/2024", "01/03/2024", "02/03/2024");
     expect_failure(dates, NULL, ARGS("line 2", "01/02/2024", "--date-order"));

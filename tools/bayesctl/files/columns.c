@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { MAX_TIME_COLUMNS = 4 };
+enum { MAX_TIME_COLUMNS = 6 }; /* from the year to the second */
 
 typedef struct {
     column_plan *plan;

@@ -7,9 +7,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { END_OF_DAY_HHMMSS = 240000 };
+
 /* How many of a column's first cells are of each kind. Missing ones are of none. */
 typedef struct {
     uint32_t numbers, dates, clocks, others;
+    uint32_t large_numbers; /* among the numbers, those that cannot be a time of day */
 } cell_kinds;
 
 typedef struct {
@@ -33,6 +36,7 @@ static bool count_kinds(void *context, const table_cursor *cursor) {
             kinds->clocks++;
         else if (cell.size > 0 && !is_one_of(cell, missing_words))
             kinds->others++;
+        kinds->large_numbers += number > END_OF_DAY_HHMMSS;
     }
     return true;
 }
@@ -84,7 +88,7 @@ static bool assign_dates(const guesser *g) {
 }
 
 static void guess_time(const guesser *g) {
-    static const char *const parts[] = {"year", "month", "day", "hour", NULL};
+    static const char *const parts[] = {"year", "month", "day", "hour", "minute", "second", NULL};
     size_t column = 0;
     size_t date = 0;
     for (const char *const *title = time_titles; *title; title++) {
@@ -100,6 +104,22 @@ static void guess_time(const guesser *g) {
     if (!assign_dates(g))
         for (const char *const *part = parts; *part && assign_titled(g, ROLE_TIME, *part);)
             part++;
+}
+
+/* Taken for seconds, a 0930 beside a date would put the row in 1970. */
+static bool check_time_of_day(const guesser *g, bd_error *error) {
+    const role_columns *time = &g->plan->roles[ROLE_TIME];
+    size_t date = 0;
+    if (time->count != 1 || !find_free(g, "date", &date))
+        return true;
+    cell_kinds kinds = g->kinds[time->list[0].index];
+    const char *title = g->table->titles[time->list[0].index];
+    return kinds.numbers <= kinds.dates || kinds.large_numbers > 0 ||
+           bd_fail(
+               error, BD_BAD_REQUEST,
+               "the numbers in column %s are ambiguous: give --time '%s,%s' if they are times of day, such "
+               "as 0930, or --time '%s' if they count from a start",
+               title, g->table->titles[date], title, title);
 }
 
 /* A table with a column `value` is taken to use the protocol's other keys too. */
@@ -126,8 +146,10 @@ static void guess_wide(const guesser *g) {
 bool guess_columns(column_plan *plan, const data_table *table, const file_options *options, bd_error *error) {
     guesser g = {plan, table, calloc(table->width + 1, sizeof(cell_kinds))};
     bool ok = (g.kinds || bd_fail_memory(error)) && table_visit(table, SAMPLE_ROWS, count_kinds, &g, error);
-    if (ok && !options->columns[ROLE_TIME][0])
+    if (ok && !options->columns[ROLE_TIME][0]) {
         guess_time(&g);
+        ok = options->time.unit != UNIT_UNKNOWN || check_time_of_day(&g, error);
+    }
     if (ok && !options->columns[ROLE_NAME][0] && !options->name)
         assign_first(&g, ROLE_NAME, name_titles);
     if (ok && !options->columns[ROLE_VALUE][0]) {

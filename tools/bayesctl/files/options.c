@@ -55,15 +55,13 @@ static bool read_marks(file_options *options, ctl_call *call) {
 
 static bool read_time_format(time_format *format, ctl_call *call) {
     static const choice orders[] = {{"dmy", ORDER_DMY}, {"mdy", ORDER_MDY}, {"ymd", ORDER_YMD}, {0}};
-    static const choice units[] = {{"s", UNIT_SECONDS},       {"ms", UNIT_MILLISECONDS},
-                                   {"us", UNIT_MICROSECONDS}, {"ns", UNIT_NANOSECONDS},
-                                   {"year", UNIT_YEARS},      {"excel", UNIT_SPREADSHEET},
-                                   {"yyyymmdd", UNIT_DIGITS}, {0}};
     int order = ORDER_UNKNOWN;
-    int unit = UNIT_UNKNOWN;
-    if (!read_choice(call, "date-order", orders, "dmy, mdy or ymd", &order) ||
-        !read_choice(call, "time-unit", units, "s, ms, us, ns, year, excel or yyyymmdd", &unit))
+    if (!read_choice(call, "date-order", orders, "dmy, mdy or ymd", &order))
         return false;
+    const char *unit_name = ctl_value(call, "time-unit");
+    time_unit unit = unit_name ? time_unit_named(bd_text_of(unit_name)) : UNIT_UNKNOWN;
+    if (unit_name && unit == UNIT_UNKNOWN)
+        return ctl_misuse(call, "--time-unit takes " TIME_UNIT_NAMES ", not \"%s\"", unit_name);
     time_t now = time(NULL);
     struct tm today = {0};
     gmtime_r(&now, &today);

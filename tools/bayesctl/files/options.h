@@ -36,6 +36,8 @@ typedef struct {
     time_format time;
 } file_options;
 
+#define TIME_UNIT_NAMES "s, ms, us, ns, min, h, d, year, excel or yyyymmdd"
+
 /* The entries that `push` and `fit` share, for a table of ctl_option. */
 // clang-format off
 #define FILE_OPTIONS                                                                                         \
@@ -54,7 +56,7 @@ typedef struct {
     {"header", "LINE", "the line with the columns' titles; 0 for none"},                                     \
     {"decimal", "MARK", "the decimal mark: point or comma"},                                                 \
     {"date-order", "ORDER", "how to read 01/02/2024: dmy, mdy or ymd"},                                      \
-    {"time-unit", "UNIT", "for times that are numbers: s, ms, us, ns, year, excel or yyyymmdd"},             \
+    {"time-unit", "UNIT", "for times that are numbers: " TIME_UNIT_NAMES},                                   \
     {"zone", "ZONE", "for times that name none: UTC (default), +01:00, Europe/Oslo or local"}
 // clang-format on
 

@@ -1,11 +1,16 @@
 #include "bayesctl/files/plan.h"
 
+#include "bayesctl/files/number.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { TITLES_SHOWN = 8 };
+enum {
+    TITLES_SHOWN = 8,
+    MINUTE_PLACE = 4, /* in year, month, day, hour, minute, second */
+};
 
 bool plan_init(column_plan *plan, const data_table *table, bd_error *error) {
     *plan = (column_plan){.used = calloc(table->width + 1, sizeof(bool))};
@@ -60,8 +65,13 @@ bd_text plan_time_text(const column_plan *plan, const table_row *row, char room[
     size_t size = 0;
     for (size_t i = 0; i < time->count; i++) {
         bd_text cell = row_cell(row, time->list[i].index);
-        if (cell.size == 0 || size + cell.size >= JOINED_TIME_SIZE)
+        if (cell.size == 0 || size + cell.size + 1 >= JOINED_TIME_SIZE)
             return cell.size == 0 ? cell : bd_text_of("(too long)");
+        if (i >= MINUTE_PLACE && is_digit(cell.data[0])) {
+            room[size - 1] = ':';
+            if (cell.size == 1 || !is_digit(cell.data[1]))
+                room[size++] = '0';
+        }
         memcpy(room + size, cell.data, cell.size);
         size += cell.size;
         room[size++] = ' ';

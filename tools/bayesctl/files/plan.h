@@ -28,7 +28,7 @@ void plan_free(column_plan *plan);
 void plan_assign(column_plan *plan, column_role role, size_t column, bd_text label);
 bool plan_has(const column_plan *plan, column_role role);
 
-/* The row's time; the cells of several columns are joined with spaces in `room`. */
+/* The row's time; the cells of several columns are joined in `room`, as in "2024 1 31 9:05". */
 enum { JOINED_TIME_SIZE = 96 };
 bd_text plan_time_text(const column_plan *plan, const table_row *row, char room[JOINED_TIME_SIZE]);
 

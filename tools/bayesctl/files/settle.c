@@ -259,7 +259,11 @@ bool settle_time_unit(const data_table *table, const column_plan *plan, time_for
         return false;
     if (search.numbers <= search.spelled)
         return true;
-    format->unit = most_likely_unit(&search, bd_text_of(table->titles[time->list[0].index]));
+    const char *title = table->titles[time->list[0].index];
+    format->unit = time_unit_named(title_unit(title));
+    if (format->unit != UNIT_UNKNOWN)
+        return true;
+    format->unit = most_likely_unit(&search, bd_text_of(title));
     if (format->unit == UNIT_DIGITS && strlen(search.first.text) == UNIX_DIGITS)
         return fail_in_doubt(&search.first,
                              "it may be a date and an hour or Unix seconds; give --time-unit yyyymmdd or "

@@ -1,6 +1,7 @@
 #include "bayesctl/files/timestamp.h"
 
 #include "bayesctl/files/number.h"
+#include "bayesctl/files/words.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -258,14 +259,35 @@ static bool from_spreadsheet(time_zone *zone, double days, double *unix_s) {
     return true;
 }
 
+static const struct {
+    const char *names[6];
+    double seconds, parts; /* so many parts make so many seconds, which keeps both exact */
+} units[] = {
+    [UNIT_SECONDS] = {{"s", "sec", "secs", "seconds"}, 1, 1},
+    [UNIT_MILLISECONDS] = {{"ms", "msec", "millis", "milliseconds"}, 1, 1e3},
+    [UNIT_MICROSECONDS] = {{"us", "\u00b5s", "\u03bcs", "micros", "microseconds"}, 1, 1e6},
+    [UNIT_NANOSECONDS] = {{"ns", "nanos", "nanoseconds"}, 1, 1e9},
+    [UNIT_MINUTES] = {{"min", "mins", "minutes"}, MINUTE_S, 1},
+    [UNIT_HOURS] = {{"h", "hr", "hrs", "hours"}, HOUR_S, 1},
+    [UNIT_DAYS] = {{"d", "days"}, DAY_S, 1},
+    [UNIT_SPREADSHEET] = {{"excel"}},
+    [UNIT_YEARS] = {{"year"}},
+    [UNIT_DIGITS] = {{"yyyymmdd"}},
+};
+
+time_unit time_unit_named(bd_text word) {
+    for (time_unit unit = UNIT_SECONDS; unit <= UNIT_DIGITS; unit++)
+        if (is_one_of(word, units[unit].names))
+            return unit;
+    return UNIT_UNKNOWN;
+}
+
 static bool from_number(time_format *format, double number, double *unix_s) {
-    static const double per_second[] = {
-        [UNIT_SECONDS] = 1, [UNIT_MILLISECONDS] = 1e3, [UNIT_MICROSECONDS] = 1e6, [UNIT_NANOSECONDS] = 1e9};
     if (format->unit == UNIT_YEARS)
         return from_years(&format->zone, number, unix_s);
     if (format->unit == UNIT_SPREADSHEET)
         return from_spreadsheet(&format->zone, number, unix_s);
-    *unix_s = number / per_second[format->unit];
+    *unix_s = number * units[format->unit].seconds / units[format->unit].parts;
     return true;
 }
 

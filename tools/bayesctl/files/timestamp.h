@@ -15,10 +15,16 @@ typedef enum {
     UNIT_MILLISECONDS,
     UNIT_MICROSECONDS,
     UNIT_NANOSECONDS,
+    UNIT_MINUTES,
+    UNIT_HOURS,
+    UNIT_DAYS,
     UNIT_SPREADSHEET, /* days since 1899-12-30 */
     UNIT_YEARS,
     UNIT_DIGITS, /* 20240131, with hours, minutes and seconds or without */
 } time_unit;
+
+/* For a word such as "ms" or "hours", in any letter case; else UNIT_UNKNOWN. */
+time_unit time_unit_named(bd_text word);
 
 typedef struct {
     date_order order;

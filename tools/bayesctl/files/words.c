@@ -71,6 +71,13 @@ title_match match_title(bd_text title, bd_text wanted) {
     return want.size == have.size_without_unit ? MATCH_WITHOUT_UNIT : MATCH_NONE;
 }
 
+bd_text title_unit(const char *title) {
+    const char *mark = strpbrk(title, "([");
+    if (!mark)
+        mark = strrchr(title, '_');
+    return mark ? (bd_text){mark + 1, strcspn(mark + 1, ")]")} : bd_text_of("");
+}
+
 bool title_among(bd_text title, const char *const *words) {
     for (; *words; words++)
         if (match_title(title, bd_text_of(*words)) != MATCH_NONE)

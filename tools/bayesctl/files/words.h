@@ -21,6 +21,10 @@ typedef enum {
 
 title_match match_title(bd_text title, bd_text wanted);
 
+/* What may be a title's unit: the "ms" of "Time (ms)", "time [ms]" or "time_ms". Empty where there is none.
+ */
+bd_text title_unit(const char *title);
+
 /* Whether the title matches any of the words. */
 bool title_among(bd_text title, const char *const *words);
 
