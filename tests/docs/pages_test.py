@@ -1,7 +1,7 @@
 """Each page's examples run in order, in one shell, in a scratch folder, beside a fresh daemon.
 
 An `sh` block runs as it is, a `python` block runs, a `c` block compiles and, if it has a main(), runs, and an
-`ini` block passes --check-config. The README's `sh` blocks build and test the project, so they are left out.
+`ini` block passes --check-config.
 """
 import contextlib
 import os
@@ -35,7 +35,7 @@ def script_for(page, folder):
         indent, language, code = block.groups()
         line = text.count("\n", 0, block.start()) + 1
         command = command_for(language, re.sub(f"(?m)^{indent}", "", code), folder / f".{line}.{language}")
-        if command and (language != "sh" or page.parent != ROOT):
+        if command:
             lines += [f"echo '--- {page.name}:{line}'", command]
     return "\n".join(lines)
 
