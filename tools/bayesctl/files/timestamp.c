@@ -270,9 +270,9 @@ static const struct {
     [UNIT_MINUTES] = {{"min", "mins", "minutes"}, MINUTE_S, 1},
     [UNIT_HOURS] = {{"h", "hr", "hrs", "hours"}, HOUR_S, 1},
     [UNIT_DAYS] = {{"d", "days"}, DAY_S, 1},
-    [UNIT_SPREADSHEET] = {{"excel"}},
-    [UNIT_YEARS] = {{"year"}},
-    [UNIT_DIGITS] = {{"yyyymmdd"}},
+    [UNIT_SPREADSHEET] = {.names = {"excel"}},
+    [UNIT_YEARS] = {.names = {"year"}},
+    [UNIT_DIGITS] = {.names = {"yyyymmdd"}},
 };
 
 time_unit time_unit_named(bd_text word) {
