@@ -39,7 +39,7 @@ export const STATUSES = {
 };
 
 /** The components of a vector model that are in the readings' unit. */
-const IN_UNIT = ["loc", "scale"];
+const IN_UNIT = ["loc", "scale", "median"];
 
 /**
  * @param {Summary} summary

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { density } from "../../src/dashboard/density.js";
 import { interval, percent, plain, plusMinus } from "../../src/dashboard/format.js";
+import { components, tracedName } from "../../src/dashboard/summary.js";
 
 test("an estimate keeps the digits that its uncertainty supports", () => {
   for (const [value, sd, text] of [
@@ -36,6 +37,15 @@ test("intervals, plain numbers and probabilities", () => {
   assert.equal(interval({ lower: null, upper: 1, sd: 1 }), "–");
   assert.equal(plain(0.1 + 0.2, 14), "0.3");
   assert.equal(percent(0.99999), "> 99.9%");
+});
+
+test("a lognormal's median has the unit, and is what its chart follows", () => {
+  const summary = { labels: ["median", "log_sd"], unit: "ms", mean: [5, 1], var: [1, 1] };
+  assert.deepEqual(
+    components(summary).map(({ unit }) => unit),
+    ["ms", ""],
+  );
+  assert.equal(tracedName(summary), "median");
 });
 
 test("the density of logistic draws is the logistic density", () => {

@@ -66,6 +66,7 @@ const SENSORS = [
   ],
   ["tank/volume", { model: "normal", unit: "l" }, (i) => ({ value: 900 - i + 5 * normal() })],
   ["yard/new-probe", { model: "normal", unit: "°C" }, () => ({ value: 12 + normal() }), 2],
+  ["disk/wait", { model: "lognormal", unit: "ms" }, () => ({ value: 4 * Math.exp(0.5 * normal()) })],
 ];
 
 export const NAMES = SENSORS.map(([name]) => name);
