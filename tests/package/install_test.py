@@ -70,7 +70,8 @@ class Install(unittest.TestCase):
         self.check_client(root / "usr")
         self.assertRegex((root / "DEBIAN/control").read_text(), r"(?m)^Depends:.* libzmq5.* r-mathlib")
         self.assertTrue((root / "usr/share/bash-completion/completions/bayesctl").exists())
-        self.assertTrue((root / "usr/share/doc/bayesd/tools/grafana/bayesd.json").exists())
+        for linked in ("tools/grafana/bayesd.json", "tools/examples/push.py"):
+            self.assertTrue((root / "usr/share/doc/bayesd" / linked).exists())
         for program in ("bayesd", "bayesctl"):
             self.assertIn("--control", self.call("man", "-M", root / "usr/share/man", program))
 

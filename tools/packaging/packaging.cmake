@@ -32,9 +32,8 @@ foreach(program bayesd bayesctl)
 endforeach()
 install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs TYPE DOC)
-install(DIRECTORY tools/grafana DESTINATION ${CMAKE_INSTALL_DOCDIR}/tools) # where docs/http.md links to
-install(FILES ${packaging}/bayesd.ini tools/examples/push.py tools/examples/watch.py
-        DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
+install(DIRECTORY tools/examples tools/grafana DESTINATION ${CMAKE_INSTALL_DOCDIR}/tools) # where the docs link to
+install(FILES ${packaging}/bayesd.ini DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 install(FILES ${packaging}/bayesd.service DESTINATION lib/systemd/system)
 
 # Only the package writes outside the prefix.
