@@ -20,18 +20,6 @@ typedef struct {
     unsigned evaluations;
 } sampler;
 
-void bd_spread_draws(const bd_gaussian *gaussian, bd_random *random, bd_draws *draws) {
-    bd_proposal proposal = {.core = *gaussian};
-    bd_sobol sobol;
-    bd_sobol_start(&sobol, random);
-    for (size_t i = 0; i < draws->count; i++) {
-        double cube[BD_SOBOL_AXES];
-        bd_sobol_next(&sobol, cube);
-        bd_proposal_place(&proposal, cube, draws->points[i]);
-    }
-    bd_draws_weigh_equally(draws);
-}
-
 /* Fills the points from `first` on, with the logs of their weights. */
 static void draw_points(sampler *self, bd_draws *draws, size_t first) {
     const bd_objective *objective = self->objective;

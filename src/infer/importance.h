@@ -1,15 +1,12 @@
-/* Draws from a Gaussian approximation, as it is or corrected towards the real density.
+/* Draws from a Gaussian approximation, corrected towards the real density.
  *
- * Both functions fill draws from bd_draws_init() with evenly spread (Sobol) points, which have far less
+ * It fills draws from bd_draws_init() with evenly spread (Sobol) points, which have far less
  * error than random ones but are not independent. Powers of two are the best counts. */
 #ifndef BD_INFER_IMPORTANCE_H
 #define BD_INFER_IMPORTANCE_H
 
 #include "infer/draws.h"
 #include "math/objective.h"
-
-/* The Gaussian itself, equally weighted. It evaluates nothing. */
-void bd_spread_draws(const bd_gaussian *gaussian, bd_random *random, bd_draws *draws);
 
 typedef struct {
     double effective_size; /* 0: cancelled, or no point was inside the support; the draws are then void */

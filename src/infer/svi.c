@@ -27,8 +27,8 @@ enum {
 static const double STEP_SIZE = 0.5;
 static const double MAX_RESIDUAL = 10;
 static const double AGREEMENT = 0.03; /* in standard deviations */
-static const double EDGE =
-    20; /* nats: where the posterior is this far under the Gaussian, its support ends */
+/* Where the posterior is so many nats under the Gaussian, its support ends. */
+static const double EDGE = 20;
 
 typedef struct {
     const bd_objective *objective;

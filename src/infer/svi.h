@@ -12,8 +12,8 @@ typedef struct {
     unsigned evaluations; /* of cost() or of a minibatch */
 } bd_svi;
 
-/* `start` is the Laplace fit. Follow it with bd_spread_draws(), or where samples are few with
- * bd_importance_draws(): no Gaussian has a small sample's skew. */
+/* `start` is the Laplace fit. Where samples are few, follow it with bd_importance_draws(): no Gaussian has a
+ * small sample's skew. */
 bd_svi bd_svi_fit(const bd_objective *objective, const bd_gaussian *start, bd_random *random);
 
 #endif

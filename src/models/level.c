@@ -97,7 +97,7 @@ static inline bool record(const bd_level_options *options, bd_level *level, cons
 }
 
 /* A spike or a step that `robust` deals with is no misfit: it counts once, and mildly. */
-static void note_verdict(const bd_level *level, bd_verdict verdict, double before, bd_outcome *outcome) {
+static void note_verdict(const bd_level *level, bd_gate_verdict verdict, double before, bd_outcome *outcome) {
     if (verdict != BD_GATE_DROPPED && level->gate.agreeing > 1)
         outcome->score = NAN;
     else if (fabs(outcome->score) > HELD_SCORE)
@@ -114,7 +114,7 @@ static inline void track(const bd_level_options *options, bd_level *level, bd_si
     double drift = bd_level_drift(options, level), freedom = level->learned.freedom;
     bd_surprise surprise = bd_filter_compare(&level->filter, drift, seen);
     double before = bd_mean_value(level->filter.mean);
-    bd_verdict verdict = BD_GATE_TAKEN;
+    bd_gate_verdict verdict = BD_GATE_TAKEN;
     if (options->robust)
         verdict = bd_gate_pass(&level->gate, &level->filter, drift, seen, surprise);
     else

@@ -20,13 +20,6 @@ static bd_importance weigh(const bd_objective *objective, bd_gaussian guess, uin
     return bd_importance_draws(objective, &guess, &(bd_random){seed}, &draws);
 }
 
-Test(importance, spread_draws_are_closer_than_random_ones_would_be) {
-    bd_gaussian laplace = laplace_of(&CORRELATED.objective, CORRELATED.start);
-    cr_assert(bd_draws_init(&draws, 4, 1024));
-    bd_spread_draws(&laplace, &(bd_random){1}, &draws);
-    expect_moments(&CORRELATED, &draws, 0.005, 0.01);
-}
-
 Test(importance, corrects_the_laplace_fit_for_skew_and_walls) {
     const known_density *densities[] = {&CORRELATED, &SKEWED, &WALLED};
     for (uint64_t seed = 0; seed < 30; seed++) {

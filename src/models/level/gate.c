@@ -10,7 +10,7 @@ static double distance(bd_surprise surprise) {
     return fabs(surprise.gap) * sqrt(surprise.precision);
 }
 
-bd_verdict bd_gate_examine(bd_gate *gate, bd_filter *filter, double drift, const bd_sighting *seen) {
+bd_gate_verdict bd_gate_examine(bd_gate *gate, bd_filter *filter, double drift, const bd_sighting *seen) {
     bd_surprise to_level = bd_filter_compare(filter, drift, *seen);
     bd_surprise to_rival = bd_filter_compare(&gate->rival, drift, *seen);
     bool late = seen->time_s < filter->clock_s;

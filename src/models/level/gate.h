@@ -19,13 +19,13 @@ typedef enum {
     BD_GATE_DROPPED, /* a late outlier, which says nothing of the present */
     BD_GATE_HELD,
     BD_GATE_STEPPED, /* the rival has replaced the filter */
-} bd_verdict;
+} bd_gate_verdict;
 
-bd_verdict bd_gate_examine(bd_gate *gate, bd_filter *filter, double drift, const bd_sighting *seen);
+bd_gate_verdict bd_gate_examine(bd_gate *gate, bd_filter *filter, double drift, const bd_sighting *seen);
 
 /* Gives the sighting to the filter, or holds it back. */
-static inline bd_verdict bd_gate_pass(bd_gate *gate, bd_filter *filter, double drift, bd_sighting seen,
-                                      bd_surprise surprise) {
+static inline bd_gate_verdict bd_gate_pass(bd_gate *gate, bd_filter *filter, double drift, bd_sighting seen,
+                                           bd_surprise surprise) {
     if (gate->held > 0 || surprise.gap * surprise.gap * surprise.precision > BD_OUTLIER_SDS * BD_OUTLIER_SDS)
         return bd_gate_examine(gate, filter, drift, &seen);
     bd_filter_take(filter, seen, surprise);

@@ -19,10 +19,10 @@ static void *begin(const void *parsed, void *state) {
     bd_level_fit *fit = calloc(1, sizeof *fit);
     if (!fit)
         return NULL;
-    fit->learns_noise = level->kind == BD_NOISE_LEARNED;
-    fit->learns_drift = options->learns_drift;
+    fit->unknowns = (bd_unknowns){.noise = level->kind == BD_NOISE_LEARNED,
+                                  .drift = options->learns_drift,
+                                  .least_noise = options->noise.least_var};
     fit->robust = options->robust;
-    fit->least_noise = options->noise.least_var;
     fit->variances = (bd_variances){.noise = 1, .drift = options->drift};
     fit->count = level->record.count;
     for (size_t i = 0; i < fit->count; i++)

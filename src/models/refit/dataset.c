@@ -1,6 +1,8 @@
 #include "models/refit/dataset.h"
 
+#include "math/order.h"
 #include "models/refit/kernel.h"
+#include "models/refit/statistics.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -16,7 +18,7 @@ static bool gather_groups(bd_dataset *data, const bd_record *record, const bd_re
         return true;
     if (!bd_queue_reserve(&data->x, count))
         return false;
-    if (options->blocks.unit != BD_NO_BLOCKS) {
+    if (bd_refit_has_blocks(options)) {
         count--;
         data->excluded = record->excluded + 1;
         data->usual_members = bd_groups_usual_members(&record->groups, count, data->x.memory, count);
@@ -164,53 +166,6 @@ bd_point *bd_dataset_sorted(const bd_dataset *data, size_t *count) {
     return points;
 }
 
-/* A running mean and sum of squared deviations (West 1979). */
-typedef struct {
-    double total, mean, squares;
-} moments;
-
-static void accumulate(moments *sums, double x, double weight) {
-    double deviation = x - sums->mean;
-    sums->total += weight;
-    sums->mean += deviation * (weight / sums->total);
-    sums->squares += weight * deviation * (x - sums->mean);
-}
-
-/* The L-moments come from unbiased probability-weighted moments (Hosking 1990). */
-static void add_l_moments(bd_statistics *statistics, const bd_point *points, size_t count, double total) {
-    double before = 0, first = 0, second = 0, quartiles[3] = {0};
-    for (size_t i = 0, quartile = 0; i < count; i++) {
-        double rank = before + (points[i].weight - 1) / 2,
-               part = points[i].weight * (points[i].x - statistics->mean);
-        first += part * rank;
-        second += part * rank * (rank - 1);
-        before += points[i].weight;
-        while (quartile < 3 && 4 * before > (double)(quartile + 1) * total)
-            quartiles[quartile++] = points[i].x;
-    }
-    first /= total * (total - 1);
-    second /= total * (total - 1) * (total - 2);
-    statistics->l_scale = 2 * first;
-    statistics->l_skew = 3 * (second - first) / first;
-    statistics->median = quartiles[1];
-    statistics->quartile_gap = quartiles[2] > quartiles[0] ? quartiles[2] - quartiles[0] : statistics->sd;
-}
-
-bd_statistics bd_statistics_of(const bd_point *points, size_t count, const bd_family *family) {
-    moments plain = {0}, logs = {0};
-    for (size_t i = 0; i < count; i++) {
-        accumulate(&plain, points[i].x, points[i].weight);
-        if (family->sampling == BD_SAMPLE_POSITIVE)
-            accumulate(&logs, log(points[i].x), points[i].weight);
-    }
-    bd_statistics statistics = {.mean = plain.mean,
-                                .sd = sqrt(plain.squares / (plain.total - 1)),
-                                .log_mean = logs.mean,
-                                .log_sd = sqrt(logs.squares / (plain.total - 1))};
-    add_l_moments(&statistics, points, count, plain.total);
-    return statistics;
-}
-
 /* Bins stand in for sorting. They span about ten quartile gaps, and the outer two take all beyond. */
 bd_statistics bd_dataset_rough_statistics(const bd_dataset *data, const bd_family *family) {
     enum { BINS = 128, BINS_IN_A_GAP = 12, BINS_UNDER_MEDIAN = 36 };
@@ -236,11 +191,4 @@ bd_statistics bd_dataset_rough_statistics(const bd_dataset *data, const bd_famil
 void bd_dataset_free(bd_dataset *data) {
     bd_queue_free(&data->x);
     bd_queue_free(&data->weight);
-}
-
-bd_line bd_frame_line(const bd_frame *frame, const bd_refit_options *options, size_t parameter) {
-    bd_kind kind = options->family->parameters[parameter].kind;
-    if (kind == BD_LOCATION)
-        return bd_frame_reading_line(frame, options);
-    return (bd_line){kind == BD_SCALE ? log(frame->spread) : 0, 1};
 }

@@ -2,16 +2,8 @@
 #ifndef BD_MODELS_REFIT_DATASET_H
 #define BD_MODELS_REFIT_DATASET_H
 
+#include "models/refit/frame.h"
 #include "models/refit/record.h"
-
-/* A sample is centre + spread * x, for the x that a family sees. */
-typedef struct {
-    double centre, spread;
-} bd_frame;
-
-static inline double bd_frame_standardise(const bd_frame *frame, double sample) {
-    return (sample - frame->centre) / frame->spread;
-}
 
 /* Start from {0}; release with bd_dataset_free(). */
 typedef struct {
@@ -39,22 +31,6 @@ bd_point *bd_dataset_sorted(const bd_dataset *data, size_t *count);
 /* Of all samples, near enough to start a search, for less than the cost of one pass. */
 bd_statistics bd_dataset_rough_statistics(const bd_dataset *data, const bd_family *family);
 
-/* Of ascending points. */
-bd_statistics bd_statistics_of(const bd_point *points, size_t count, const bd_family *family);
-
 void bd_dataset_free(bd_dataset *data);
-
-/* An entry of u as a line through the readings' own terms: the parameter, or its log, is offset + slope * u.
- */
-typedef struct {
-    double offset, slope;
-} bd_line;
-
-bd_line bd_frame_line(const bd_frame *frame, const bd_refit_options *options, size_t parameter);
-
-/* The same from a standardised sample to a reading. */
-static inline bd_line bd_frame_reading_line(const bd_frame *frame, const bd_refit_options *options) {
-    return (bd_line){options->threshold + options->sign * frame->centre, options->sign * frame->spread};
-}
 
 #endif

@@ -2,27 +2,28 @@
 
 #include "base/courtesy.h"
 #include "models/refit/kernel.h"
+#include "models/refit/statistics.h"
 
 #include <stdlib.h>
 
 enum { BATCH = 256 };
 
-#define EDGE_SHAPE                                                                                           \
-    (-0.999) /* the likelihood climbs ever more steeply from here to the support's end at -1                 \
-              */
-#define VANISHED_LOG_SCALE (-25) /* beside a location, whose rounding is then a visible part of the scale */
+/* The likelihood climbs ever more steeply from here to the support's end at -1. */
+#define EDGE_SHAPE (-0.999)
+/* Beside a location, whose rounding is then a visible part of the scale. */
+#define VANISHED_LOG_SCALE (-25)
 
 /* A spread of the samples says nothing of a positive family's scale, so that one takes its own start. */
-static bd_belief empirical_belief(const bd_family *family, size_t i, const bd_statistics *all,
-                                  const double *start) {
+static bd_normal_prior empirical_prior(const bd_family *family, size_t i, const bd_statistics *all,
+                                       const double *start) {
     bd_kind kind = family->parameters[i].kind;
     if (family->sampling == BD_SAMPLE_POSITIVE)
-        return (bd_belief){start[i], 0.25};
+        return (bd_normal_prior){start[i], 0.25};
     if (kind == BD_LOCATION)
-        return (bd_belief){all->mean, all->sd};
+        return (bd_normal_prior){all->mean, all->sd};
     if (kind == BD_SCALE)
-        return (bd_belief){log(all->sd / 2), 0.25};
-    return kind == BD_REAL_SHAPE ? (bd_belief){start[i], 0.1} : family->parameters[i].weak;
+        return (bd_normal_prior){log(all->sd / 2), 0.25};
+    return kind == BD_REAL_SHAPE ? (bd_normal_prior){start[i], 0.1} : family->parameters[i].weak;
 }
 
 static bool set_empirical_prior(bd_density *density) {
@@ -35,7 +36,7 @@ static bool set_empirical_prior(bd_density *density) {
     double start[BD_MAX_PARAMETERS] = {0};
     density->family->start(&all, start);
     for (size_t i = 0; i < density->family->count; i++)
-        density->prior[i] = empirical_belief(density->family, i, &all, start);
+        density->prior[i] = empirical_prior(density->family, i, &all, start);
     return true;
 }
 
@@ -45,7 +46,7 @@ bool bd_density_init(bd_density *density, const bd_refit_options *options, const
     *density = (bd_density){.family = family,
                             .data = data,
                             .samples = data->samples,
-                            .listed = options->method == BD_MAP,
+                            .over_listed = options->method == BD_MAP,
                             .dim = family->count,
                             .cancel = cancel};
     if (options->method == BD_MLE)
@@ -53,9 +54,9 @@ bool bd_density_init(bd_density *density, const bd_refit_options *options, const
     if (options->empirical)
         return set_empirical_prior(density);
     for (size_t i = 0; i < family->count; i++) {
-        bd_belief given = options->given[i];
+        bd_normal_prior given = options->given[i];
         bd_line line = bd_frame_line(&data->frame, options, i);
-        bd_belief framed = {(given.mean - line.offset) / line.slope, given.sd / fabs(line.slope)};
+        bd_normal_prior framed = {(given.mean - line.offset) / line.slope, given.sd / fabs(line.slope)};
         density->prior[i] = given.sd > 0 ? framed : family->parameters[i].weak;
     }
     return true;
@@ -65,9 +66,9 @@ bool bd_density_init(bd_density *density, const bd_refit_options *options, const
 static double add_prior(const bd_density *density, const double *u, double *gradient, bd_matrix *hessian) {
     double cost = 0;
     for (size_t i = 0; i < density->dim; i++) {
-        bd_belief belief = density->prior[i];
-        double precision = belief.sd > 0 ? 1 / (belief.sd * belief.sd) : 0, gap = u[i] - belief.mean;
-        double jacobian = density->listed && bd_kind_is_positive(density->family->parameters[i].kind);
+        bd_normal_prior prior = density->prior[i];
+        double precision = prior.sd > 0 ? 1 / (prior.sd * prior.sd) : 0, gap = u[i] - prior.mean;
+        double jacobian = density->over_listed && bd_kind_is_positive(density->family->parameters[i].kind);
         cost += precision * gap * gap / 2 + jacobian * u[i];
         if (gradient)
             gradient[i] += precision * gap + jacobian;
@@ -84,8 +85,7 @@ double bd_density_prior_cost(const bd_density *density, const double *u) {
 static bd_loss loss_of(const bd_density *density, const double *x, const bd_samples *samples,
                        bd_order order) {
     double u[BD_MAX_PARAMETERS] = {0};
-    for (size_t i = 0; i < density->family->count; i++)
-        u[i] = i < density->dim ? x[i] : density->family->limit;
+    bd_family_complete(density->family, density->dim, x, u);
     return density->family->loss(u, samples, order);
 }
 

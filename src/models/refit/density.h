@@ -9,10 +9,10 @@ typedef struct {
     const bd_family *family;
     const bd_dataset *data;
     bd_samples samples; /* the dataset's, or a part that stands for them */
-    bd_belief prior[BD_MAX_PARAMETERS];
-    bool listed; /* the density is over the parameters as listed, not over their logs */
-    size_t dim;  /* under the family's count, the last parameter is held at its limit */
-    double work; /* how many samples have been evaluated */
+    bd_normal_prior prior[BD_MAX_PARAMETERS];
+    bool over_listed; /* the density is over the parameters as listed, not over their logs */
+    size_t dim;       /* under the family's count, the last parameter is held at its limit */
+    double work;      /* how many samples have been evaluated */
     bd_cancel *cancel;
 } bd_density;
 

@@ -1,5 +1,7 @@
 #include "models/refit/digest.h"
 
+#include "math/order.h"
+
 #include <math.h>
 
 /* Any two neighbours together are over the size limit, which leaves room for fewer than this. */
@@ -14,16 +16,6 @@ typedef struct {
 
 static size_t cluster_count(const bd_digest *digest) {
     return digest->clusters.size / BD_WIDTH(cluster);
-}
-
-void bd_sort_few(double *values, size_t count) {
-    for (size_t i = 1; i < count; i++) {
-        double value = values[i];
-        size_t place = i;
-        for (; place > 0 && values[place - 1] > value; place--)
-            values[place] = values[place - 1];
-        values[place] = value;
-    }
 }
 
 /* Pebay (2008), section 3. */

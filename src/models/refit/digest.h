@@ -37,7 +37,4 @@ bd_point bd_digest_point(const bd_digest *digest, size_t index);
 
 void bd_digest_transfer(bd_digest *digest, bd_codec *codec);
 
-/* Ascending, and quick for up to about BD_DIGEST_BATCH values. */
-void bd_sort_few(double *values, size_t count);
-
 #endif

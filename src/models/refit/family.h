@@ -19,12 +19,12 @@ typedef enum {
 /* A normal distribution over one entry of `u`. An sd of 0 stands for a flat one. */
 typedef struct {
     double mean, sd;
-} bd_belief;
+} bd_normal_prior;
 
 typedef struct {
     const char *label;
     bd_kind kind;
-    bd_belief weak; /* the default prior; only a shape may have one that is not flat */
+    bd_normal_prior weak; /* the default prior; only a shape may have one that is not flat */
 } bd_parameter;
 
 typedef enum {
@@ -94,6 +94,12 @@ static inline bool bd_family_is_positive(const bd_family *family) {
 
 static inline bd_status bd_family_judge(const bd_family *family, const double *u) {
     return family->judge ? family->judge(u) : BD_STATUS_OK;
+}
+
+/* Fills u from the `dim` entries that are free; one that is not stays at its limit. */
+static inline void bd_family_complete(const bd_family *family, size_t dim, const double *x, double *u) {
+    for (size_t i = 0; i < family->count; i++)
+        u[i] = i < dim ? x[i] : family->limit;
 }
 
 static inline bd_loss bd_family_loss_at(const bd_family *family, const double *u, double x, bd_order order) {

@@ -48,10 +48,11 @@ void bd_fit_free(bd_fit *fit) {
 /* Methods that draw at random start cold, so that earlier fits leave no trace in their answer. */
 static bd_search search(bd_fit *fit) {
     const bd_posterior *previous = &fit->previous;
-    if (!bd_posterior_is_known(previous) || fit->options.method >= BD_SVI)
+    if (!bd_posterior_is_known(previous) || bd_refit_is_stochastic(&fit->options))
         return bd_search_cold(&fit->density);
+    /* The samples are standardised afresh for each fit, so the last answer has to change frames. */
     size_t count = fit->options.family->count;
-    double u[BD_MAX_DIM] = {0}, stretch[BD_MAX_DIM];
+    double u[BD_MAX_DIM] = {0}, stretch[BD_MAX_DIM] = {0};
     for (size_t i = 0; i < count; i++) {
         bd_line from = bd_frame_line(&previous->frame, &fit->options, i);
         bd_line to = bd_frame_line(&fit->data.frame, &fit->options, i);
@@ -71,7 +72,7 @@ static bool renew_draws(bd_fit *fit, size_t count) {
 }
 
 static bd_verdict weigh_draws(bd_fit *fit, const bd_gaussian *guess) {
-    fit->density.listed = false;
+    fit->density.over_listed = false;
     bd_objective objective = bd_density_objective(&fit->density);
     size_t count = WEIGHTED_DRAWS;
     while (count < 2 * fit->wanted_draws)
@@ -118,7 +119,7 @@ static bool is_skewed(const bd_fit *fit) {
 /* Every method but mcmc, from a regular mode. `map` draws only for its levels' bounds. */
 static bd_verdict approximate(bd_fit *fit) {
     bd_method method = fit->options.method;
-    if (method == BD_MLE || (method == BD_MAP && bd_level_count(&fit->options) == 0))
+    if (method == BD_MLE || (method == BD_MAP && bd_return_level_count(&fit->options) == 0))
         return BD_FIT_OK;
     bd_gaussian gaussian;
     if (!bd_gaussian_set(&gaussian, fit->density.dim, fit->mode.x, &fit->mode.covariance))
@@ -152,7 +153,7 @@ static bd_verdict infer(bd_fit *fit) {
     fit->mode = found.mode;
     memcpy(fit->posterior.at, found.mode.x, sizeof found.mode.x);
     fit->posterior.covariance = found.mode.covariance;
-    if (found.status != BD_STATUS_NO_OPTIMUM && found.status != BD_STATUS_UNCONVERGED)
+    if (bd_search_found(&found))
         fit->posterior.facts.nll = found.mode.cost - bd_density_prior_cost(&fit->density, found.mode.x) +
                                    fit->data.samples.total * log(fit->data.frame.spread);
     if (fit->options.method == BD_MCMC && !found.collapses)

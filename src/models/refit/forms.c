@@ -102,14 +102,14 @@ static void components_of_anchor(bd_fit *fit) {
     set_correlation(fit, &covariance);
 }
 
-static bool level_of_draws(bd_fit *fit, const bd_level *level, const bd_gauge *gauge, double *values,
+static bool level_of_draws(bd_fit *fit, const bd_return_level *level, const bd_gauge *gauge, double *values,
                            bd_marginal *form) {
     bd_random rate_errors = {fit->options.seed}; /* the same for every level, so that they stay in order */
     for (size_t k = 0; k < fit->draws.count; k++) {
         double x[BD_MAX_DIM];
         memcpy(x, fit->draws.points[k], sizeof x);
         x[level->dim] = level->rate_log_sd > 0 ? bd_random_normal(&rate_errors) : 0;
-        double value = fit->draws.weights[k] > 0 ? bd_level_value(level, x) : 0;
+        double value = fit->draws.weights[k] > 0 ? bd_return_level_value(level, x) : 0;
         values[k] = gauge->is_log ? exp(value) : value;
     }
     double knots[BD_KNOTS];
@@ -117,7 +117,7 @@ static bool level_of_draws(bd_fit *fit, const bd_level *level, const bd_gauge *g
 }
 
 /* The bounds are the level's values at the two ends of the Gaussian's axis along which it grows fastest. */
-static bd_marginal level_of_anchor(const bd_fit *fit, const bd_level *level, const bd_gauge *gauge) {
+static bd_marginal level_of_anchor(const bd_fit *fit, const bd_return_level *level, const bd_gauge *gauge) {
     bd_mode anchor = bd_posterior_anchor(&fit->posterior, level->dim);
     size_t dim = level->dim + 1;
     double gradient[BD_MAX_DIM], axis[BD_MAX_DIM], ends[2][BD_MAX_DIM];
@@ -125,13 +125,13 @@ static bd_marginal level_of_anchor(const bd_fit *fit, const bd_level *level, con
         bd_mode moved = anchor;
         double step = fmin(1e-3 * sqrt(anchor.covariance.at[i][i]), 1e-6);
         moved.x[i] += step;
-        gradient[i] = (bd_level_value(level, moved.x) - gauge->at) / step;
+        gradient[i] = (bd_return_level_value(level, moved.x) - gauge->at) / step;
     }
     bd_matrix_apply(dim, &anchor.covariance, gradient, axis);
     bd_add_scaled(dim, anchor.x, -BD_Z_95 / gauge->sd, axis, ends[0]);
     bd_add_scaled(dim, anchor.x, BD_Z_95 / gauge->sd, axis, ends[1]);
-    return (bd_marginal){.lower = (bd_level_value(level, ends[0]) - gauge->at) / gauge->sd,
-                         .upper = (bd_level_value(level, ends[1]) - gauge->at) / gauge->sd,
+    return (bd_marginal){.lower = (bd_return_level_value(level, ends[0]) - gauge->at) / gauge->sd,
+                         .upper = (bd_return_level_value(level, ends[1]) - gauge->at) / gauge->sd,
                          .sd = 1};
 }
 
@@ -144,7 +144,7 @@ static double cost_with_rate(void *context, const double *x, double *gradient, b
     return bd_density_objective(density).cost(density, x, gradient, hessian) + error * error / 2;
 }
 
-static bd_marginal level_by_profile(bd_fit *fit, const bd_level *level, const bd_gauge *gauge) {
+static bd_marginal level_by_profile(bd_fit *fit, const bd_return_level *level, const bd_gauge *gauge) {
     bd_objective objective = {.dim = level->dim + (level->rate_log_sd > 0),
                               .context = &fit->density,
                               .cost = cost_with_rate,
@@ -153,7 +153,7 @@ static bd_marginal level_by_profile(bd_fit *fit, const bd_level *level, const bd
         objective = bd_density_objective(&fit->density);
     bd_mode mode = bd_posterior_anchor(&fit->posterior, level->dim);
     mode.cost = fit->mode.cost;
-    bd_quantity quantity = {level, bd_level_value};
+    bd_quantity quantity = {level, bd_return_level_value};
     return (bd_marginal){
         .lower = (bd_profile_bound(&objective, &mode, &quantity, -BD_Z_95) - gauge->at) / gauge->sd,
         .upper = (bd_profile_bound(&objective, &mode, &quantity, BD_Z_95) - gauge->at) / gauge->sd,
@@ -161,7 +161,7 @@ static bd_marginal level_by_profile(bd_fit *fit, const bd_level *level, const bd
 }
 
 static bool measure_level(bd_fit *fit, size_t index, double *values, bd_marginal *form) {
-    bd_level level = bd_level_at(&fit->options, &fit->rates, fit->density.dim, index);
+    bd_return_level level = bd_return_level_at(&fit->options, &fit->rates, fit->density.dim, index);
     bd_gauge gauge = bd_posterior_level_gauge(&fit->posterior, &fit->options, &level);
     if (fit->posterior.verdict == BD_FIT_NONREGULAR || !isfinite(gauge.at + gauge.sd))
         *form = MODE_ALONE;
@@ -183,7 +183,7 @@ static bool inherit_profiles(bd_fit *fit) {
     bd_posterior *previous = &fit->previous;
     if (fit->options.method != BD_MLE || previous->facts.method != BD_MLE ||
         !(previous->form_steps_left > 0) || previous->verdict != fit->posterior.verdict ||
-        previous->levels.size != bd_level_count(&fit->options) * BD_WIDTH(bd_marginal))
+        previous->levels.size != bd_return_level_count(&fit->options) * BD_WIDTH(bd_marginal))
         return false;
     fit->posterior.levels = previous->levels;
     fit->posterior.form_steps_left = previous->form_steps_left;
@@ -195,7 +195,7 @@ static bool measure_levels(bd_fit *fit, double *values) {
     if (inherit_profiles(fit))
         return true;
     bd_queue *levels = &fit->posterior.levels;
-    size_t count = bd_level_count(&fit->options);
+    size_t count = bd_return_level_count(&fit->options);
     if (!bd_queue_reserve(levels, count * BD_WIDTH(bd_marginal)))
         return false;
     bool lasting = fit->data.samples.total >= BD_FEW_SAMPLES;

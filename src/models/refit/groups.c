@@ -1,7 +1,6 @@
 #include "models/refit/groups.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include "math/order.h"
 
 size_t bd_groups_find(const bd_queue *groups, double time_s) {
     size_t low = 0, high = bd_group_count(groups);
@@ -22,16 +21,12 @@ static double larger(double a, double b) {
 }
 
 void bd_group_absorb(bd_group *group, const bd_group *other) {
-    group->reach.start_s = -larger(-group->reach.start_s, -other->reach.start_s);
+    if (other->reach.start_s < group->reach.start_s)
+        group->reach.start_s = other->reach.start_s;
     group->reach.end_s = larger(group->reach.end_s, other->reach.end_s);
     group->largest = larger(group->largest, other->largest);
     group->members += other->members;
     group->readings_seen = larger(group->readings_seen, other->readings_seen);
-}
-
-static int compare(const void *a, const void *b) {
-    double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
 }
 
 double bd_groups_usual_members(const bd_queue *groups, size_t count, double *scratch, size_t most) {
@@ -40,6 +35,5 @@ double bd_groups_usual_members(const bd_queue *groups, size_t count, double *scr
         return 0;
     for (size_t i = 0; i < taken; i++)
         scratch[i] = bd_group_at(groups, i * count / taken)->members;
-    qsort(scratch, taken, sizeof *scratch, compare);
-    return scratch[taken / 2];
+    return bd_median(scratch, taken);
 }

@@ -8,10 +8,10 @@ enum { DEFAULT_KEEP = 4096 };
 
 const char *const bd_method_names[] = {"mle", "map", "laplace", "svi", "mcmc", NULL};
 
-static bd_belief parse_belief(bd_fields *prior, const bd_parameter *parameter) {
+static bd_normal_prior parse_parameter_prior(bd_fields *prior, const bd_parameter *parameter) {
     const msgpack_object *given = bd_field(prior, parameter->label);
     if (!given)
-        return (bd_belief){0};
+        return (bd_normal_prior){0};
     bool positive = bd_kind_is_positive(parameter->kind);
     const char *centre_key = positive ? "median" : "mean", *width_key = positive ? "log_sd" : "sd";
     char subject[64];
@@ -22,7 +22,7 @@ static bd_belief parse_belief(bd_fields *prior, const bd_parameter *parameter) {
     double centre = bd_field_number(&fields, centre_key, positive ? BD_POSITIVE : BD_ANY_NUMBER, 1);
     double width = bd_field_number(&fields, width_key, BD_POSITIVE, 1);
     bd_fields_close(&fields);
-    return (bd_belief){positive ? log(centre) : centre, width};
+    return (bd_normal_prior){positive ? log(centre) : centre, width};
 }
 
 static void parse_prior(bd_fields *spec, bd_refit_options *options) {
@@ -30,7 +30,7 @@ static void parse_prior(bd_fields *spec, bd_refit_options *options) {
     if (given && given->type == MSGPACK_OBJECT_MAP) {
         bd_fields prior = bd_fields_inner(spec, given, "prior");
         for (size_t i = 0; i < options->family->count; i++)
-            options->given[i] = parse_belief(&prior, &options->family->parameters[i]);
+            options->given[i] = parse_parameter_prior(&prior, &options->family->parameters[i]);
         bd_fields_close(&prior);
     } else if (given) {
         options->empirical = bd_text_is(bd_object_text(given), "empirical");

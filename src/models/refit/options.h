@@ -19,7 +19,7 @@ typedef struct {
     double every_s;
 
     bool empirical;
-    bd_belief given[BD_MAX_PARAMETERS]; /* in the readings' unit and sign; an sd of 0 where none is */
+    bd_normal_prior given[BD_MAX_PARAMETERS]; /* in the readings' unit and sign; an sd of 0 where none is */
 
     size_t keep, window; /* a window of 0 is none */
     double sign;         /* -1 for the lower tail: a sample is sign * (reading - threshold) */
@@ -34,6 +34,15 @@ typedef struct {
 } bd_refit_options;
 
 void bd_refit_parse(const bd_model *model, bd_fields *spec, void *parsed);
+
+static inline bool bd_refit_has_blocks(const bd_refit_options *options) {
+    return options->blocks.unit != BD_NO_BLOCKS;
+}
+
+/* Whether svi or mcmc is used: they take longer, and their answer must depend on the seed alone. */
+static inline bool bd_refit_is_stochastic(const bd_refit_options *options) {
+    return options->method == BD_SVI || options->method == BD_MCMC;
+}
 
 /* Whether return periods have a unit to be counted in. */
 bool bd_refit_has_periods(const bd_refit_options *options);

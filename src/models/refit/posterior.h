@@ -8,8 +8,8 @@
 #define BD_MODELS_REFIT_POSTERIOR_H
 
 #include "infer/mode.h"
-#include "models/refit/dataset.h"
-#include "models/refit/level.h"
+#include "models/refit/frame.h"
+#include "models/refit/return_level.h"
 
 #define BD_Z_95 1.959963984540054
 
@@ -65,7 +65,7 @@ typedef struct {
     bd_marginal components[BD_MAX_PARAMETERS]; /* forms */
     double knots[BD_MAX_PARAMETERS][BD_KNOTS]; /* distances, as in a form */
     bd_matrix correlation;                     /* of the parameters as listed */
-    bd_queue levels;                           /* forms, as bd_level_at() counts; or none */
+    bd_queue levels;                           /* forms, as bd_return_level_at() counts; or none */
     double steps;                              /* since the fit */
     double form_steps_left; /* for so many more steps the levels' forms may serve the next fit too */
 } bd_posterior;
@@ -89,7 +89,7 @@ bd_mode bd_posterior_anchor(const bd_posterior *posterior, size_t dim);
 
 bd_gauge bd_posterior_gauge(const bd_posterior *posterior, const bd_refit_options *options, size_t component);
 bd_gauge bd_posterior_level_gauge(const bd_posterior *posterior, const bd_refit_options *options,
-                                  const bd_level *level);
+                                  const bd_return_level *level);
 
 /* The quantity in the readings' unit, at so many sds from the anchor's value. */
 double bd_gauge_read(const bd_gauge *gauge, double distance);
@@ -107,10 +107,5 @@ void bd_posterior_moments(const bd_posterior *posterior, const bd_refit_options 
 
 double bd_posterior_cdf(const bd_posterior *posterior, const bd_refit_options *options, size_t component,
                         double limit);
-
-/* False where one step cannot follow the change, so that a fit is needed soon. */
-bool bd_posterior_step(bd_posterior *posterior, const bd_refit_options *options, bd_change change);
-
-void bd_posterior_transfer(bd_posterior *posterior, const bd_refit_options *options, bd_codec *codec);
 
 #endif

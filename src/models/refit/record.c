@@ -2,18 +2,6 @@
 
 #include <math.h>
 
-enum { MAX_HELD = 2 * BD_MAX_KEEP + 2 * BD_DIGEST_BATCH };
-
-static bool has_blocks(const bd_refit_options *options) {
-    return options->blocks.unit != BD_NO_BLOCKS;
-}
-
-/* Excesses in a window are groups of one: their rate needs to know when the window starts. */
-static bool has_groups(const bd_refit_options *options) {
-    return bd_record_settles_late(options) ||
-           (options->family->sampling == BD_SAMPLE_EXCESSES && options->window > 0);
-}
-
 static size_t held(const bd_record *record) {
     return record->values.size + bd_group_count(&record->groups);
 }
@@ -24,8 +12,8 @@ static bool is_full(const bd_record *record, const bd_refit_options *options) {
 }
 
 static bool make_room(bd_record *record, const bd_refit_options *options, bd_error *error) {
-    bool roomy = has_groups(options) ? bd_queue_reserve(&record->groups, BD_WIDTH(bd_group))
-                                     : bd_queue_reserve(&record->values, 1);
+    bool roomy = bd_record_has_groups(options) ? bd_queue_reserve(&record->groups, BD_WIDTH(bd_group))
+                                               : bd_queue_reserve(&record->values, 1);
     return (roomy && (!is_full(record, options) || bd_digest_reserve(&record->folded))) ||
            bd_fail_memory(error);
 }
@@ -36,14 +24,15 @@ static void fold(bd_record *record, const bd_refit_options *options, double *sam
     bd_digest_fold(&record->folded, samples, count);
 }
 
-static void add_value(bd_record *record, const bd_refit_options *options, double sample, bd_intake *intake) {
-    *intake = (bd_intake){.outdates = true, .change = {sample, NAN}, .settled = sample};
+static void add_value(bd_record *record, const bd_refit_options *options, double sample,
+                      bd_record_news *news) {
+    *news = (bd_record_news){.outdates = true, .change = {sample, NAN}, .settled = sample};
     double *oldest = bd_queue_front(&record->values);
     if (is_full(record, options)) {
         fold(record, options, oldest, BD_DIGEST_BATCH);
         bd_queue_drop_front(&record->values, BD_DIGEST_BATCH);
     } else if (options->window > 0 && record->values.size >= options->window) {
-        intake->change.removed = *oldest;
+        news->change.removed = *oldest;
         bd_queue_drop_front(&record->values, 1);
     }
     bd_queue_push(&record->values, sample);
@@ -59,7 +48,7 @@ static bd_group retire_oldest(bd_record *record) {
 
 static void fold_groups(bd_record *record, const bd_refit_options *options) {
     double samples[BD_DIGEST_BATCH], usual = 0;
-    if (has_blocks(options))
+    if (bd_refit_has_blocks(options))
         usual = bd_groups_usual_members(&record->groups, held(record) - 1, samples, BD_DIGEST_BATCH);
     size_t count = 0;
     for (size_t i = 0; i < BD_DIGEST_BATCH; i++) {
@@ -83,40 +72,42 @@ static double block_sample(const bd_group *block, double usual_members) {
     return bd_block_is_complete(block, usual_members) ? block->largest : NAN;
 }
 
+/* A new block closes the one before it, which only now becomes a sample. */
 static void open_block(bd_record *record, const bd_refit_options *options, bd_group block,
-                       double usual_members, bd_intake *intake) {
+                       double usual_members, bd_record_news *news) {
     size_t count = held(record);
     if (count > 0) {
-        intake->outdates = true;
-        intake->settled = intake->change.added =
+        news->outdates = true;
+        news->settled = news->change.added =
             block_sample(bd_group_at(&record->groups, count - 1), usual_members);
     }
-    if (options->window > 0 && count > options->window && !isnan(intake->change.added))
-        intake->change.removed =
+    if (options->window > 0 && count > options->window && !isnan(news->change.added))
+        news->change.removed =
             block_sample(bd_group_at(&record->groups, count - 1 - options->window), usual_members);
     insert_group(record, options, count, block);
 }
 
 static void add_to_block(bd_record *record, const bd_refit_options *options, bd_group one,
-                         double usual_members, bd_intake *intake) {
+                         double usual_members, bd_record_news *news) {
     double time_s = one.reach.start_s;
     size_t count = held(record), index = bd_groups_find(&record->groups, time_s);
-    bool counts = index + 1 < count && (options->window == 0 || index + 1 + options->window >= count);
+    bool closed = index + 1 < count;
+    bool in_window = options->window == 0 || index + 1 + options->window >= count;
     if (bd_groups_reach(&record->groups, index, time_s)) {
         bd_group *block = bd_group_at(&record->groups, index);
         double before = block_sample(block, usual_members);
         bd_group_absorb(block, &one);
-        intake->outdates = index + 1 < count;
-        if (counts && block_sample(block, usual_members) != before)
-            intake->change = (bd_change){block_sample(block, usual_members), before};
+        news->outdates = closed;
+        if (closed && in_window && block_sample(block, usual_members) != before)
+            news->change = (bd_change){block_sample(block, usual_members), before};
         return;
     }
     one.reach = bd_calendar_block(&options->blocks, time_s);
     if (index == count) {
-        open_block(record, options, one, usual_members, intake);
-    } else {
-        intake->outdates = true;
-        intake->change.added = options->window == 0 ? block_sample(&one, usual_members) : NAN;
+        open_block(record, options, one, usual_members, news);
+    } else { /* a late reading, in a block that had none */
+        news->outdates = true;
+        news->change.added = options->window == 0 ? block_sample(&one, usual_members) : NAN;
         insert_group(record, options, index, one);
     }
     /* A window is of complete blocks, so twice as many are held. */
@@ -125,42 +116,46 @@ static void add_to_block(bd_record *record, const bd_refit_options *options, bd_
 }
 
 static void join_cluster(bd_record *record, size_t index, const bd_group *one, double time_s,
-                         bd_intake *intake) {
+                         bd_record_news *news) {
     bd_group *cluster = bd_group_at(&record->groups, index);
     if (one->largest > cluster->largest)
-        intake->change = (bd_change){one->largest, cluster->largest};
+        news->change = (bd_change){one->largest, cluster->largest};
     bd_group_absorb(cluster, one);
     if (bd_groups_reach(&record->groups, index + 1, time_s)) { /* a late excess bridges two clusters */
-        intake->change = (bd_change){NAN, fmin(cluster[0].largest, cluster[1].largest)};
+        news->change = (bd_change){NAN, fmin(cluster[0].largest, cluster[1].largest)};
         bd_group_absorb(cluster, cluster + 1);
         bd_queue_remove(&record->groups, (index + 1) * BD_WIDTH(bd_group), BD_WIDTH(bd_group));
     }
 }
 
+/* Returns its sample. From now on excesses are counted from its last member. */
+static double drop_oldest_cluster(bd_record *record, double gap_s) {
+    bd_group oldest = retire_oldest(record);
+    record->first_s = oldest.reach.end_s - gap_s;
+    record->uncounted = fmax(record->uncounted, oldest.readings_seen);
+    record->excesses -= oldest.members;
+    return oldest.largest;
+}
+
 static void add_to_cluster(bd_record *record, const bd_refit_options *options, bd_group one,
-                           bd_intake *intake) {
+                           bd_record_news *news) {
     double time_s = one.reach.start_s, gap_s = options->decluster_s;
     size_t count = held(record), index = bd_groups_find(&record->groups, time_s);
     if (gap_s > 0)
         one.reach = (bd_stretch){time_s - gap_s, nextafter(time_s + gap_s, INFINITY)};
-    intake->outdates = true;
+    news->outdates = true;
     if (bd_groups_reach(&record->groups, index, time_s)) {
-        join_cluster(record, index, &one, time_s, intake);
+        join_cluster(record, index, &one, time_s, news);
         return;
     }
-    intake->change.added = one.largest;
+    news->change.added = one.largest;
     if (gap_s == 0)
-        intake->settled = one.largest;
+        news->settled = one.largest;
     else if (index == count && count > 0)
-        intake->settled = bd_group_at(&record->groups, count - 1)->largest;
+        news->settled = bd_group_at(&record->groups, count - 1)->largest;
     insert_group(record, options, index, one);
-    if (options->window > 0 && held(record) > options->window) {
-        bd_group oldest = retire_oldest(record);
-        intake->change.removed = oldest.largest;
-        record->first_s = oldest.reach.end_s - gap_s;
-        record->uncounted = fmax(record->uncounted, oldest.readings_seen);
-        record->excesses -= oldest.members;
-    }
+    if (options->window > 0 && held(record) > options->window)
+        news->change.removed = drop_oldest_cluster(record, gap_s);
 }
 
 static void count_reading(bd_record *record, double time_s) {
@@ -172,8 +167,8 @@ static void count_reading(bd_record *record, double time_s) {
 }
 
 bool bd_record_add(bd_record *record, const bd_refit_options *options, const bd_reading *reading,
-                   double usual_members, bd_intake *intake, bd_error *error) {
-    *intake = (bd_intake){.change = {NAN, NAN}, .settled = NAN};
+                   double usual_members, bd_record_news *news, bd_error *error) {
+    *news = (bd_record_news){.change = {NAN, NAN}, .settled = NAN};
     double sample = options->sign * (reading->value - options->threshold), time_s = reading->time_s;
     if (options->family->sampling == BD_SAMPLE_POSITIVE && !(sample > 0))
         return bd_fail(error, BD_BAD_READING, "value must be above 0 for this model, and is %g", sample);
@@ -192,12 +187,12 @@ bool bd_record_add(bd_record *record, const bd_refit_options *options, const bd_
         return true;
     record->excesses++;
     bd_group one = {{time_s, time_s}, sample, 1, (double)record->readings};
-    if (has_blocks(options))
-        add_to_block(record, options, one, usual_members, intake);
-    else if (has_groups(options))
-        add_to_cluster(record, options, one, intake);
+    if (bd_refit_has_blocks(options))
+        add_to_block(record, options, one, usual_members, news);
+    else if (bd_record_has_groups(options))
+        add_to_cluster(record, options, one, news);
     else
-        add_value(record, options, sample, intake);
+        add_value(record, options, sample, news);
     return true;
 }
 
@@ -214,8 +209,9 @@ bd_rates bd_record_rates(const bd_record *record, const bd_refit_options *option
         rates.per_period = options->per_period * samples / readings;
         rates.per_period_log_sd = sqrt(fmax(1 - samples / readings, 0) / samples);
     } else {
-        double stretch_s =
-            (record->last_s - record->first_s) * readings / (readings - (record->uncounted == 0));
+        /* Each reading stands for one gap. The first has none before it, until a window has moved on. */
+        double gaps = record->uncounted == 0 ? readings - 1 : readings;
+        double stretch_s = (record->last_s - record->first_s) * readings / gaps;
         rates.per_period = stretch_s > 0 ? options->period.length_s * samples / stretch_s : NAN;
         rates.per_period_log_sd = sqrt(1 / samples);
     }
@@ -239,7 +235,7 @@ const char *bd_record_conflict(const bd_record *record, const bd_refit_options *
         return "block_start";
     bool narrows = options->window > 0 && (old->window == 0 || options->window < old->window);
     bool discards = narrows && (record->folded.total > 0 || held(record) > options->window);
-    return discards || has_groups(old) != has_groups(options) ? "window" : NULL;
+    return discards || bd_record_has_groups(old) != bd_record_has_groups(options) ? "window" : NULL;
 }
 
 bool bd_record_copy(const bd_record *record, bd_record *copy) {
@@ -247,44 +243,6 @@ bool bd_record_copy(const bd_record *record, bd_record *copy) {
     copy->values = copy->groups = copy->folded.clusters = (bd_queue){0};
     return bd_queue_copy(&record->values, &copy->values) && bd_queue_copy(&record->groups, &copy->groups) &&
            bd_queue_copy(&record->folded.clusters, &copy->folded.clusters);
-}
-
-static bool is_sample(const bd_refit_options *options, double value) {
-    return fabs(value) <= BD_LARGEST_SAMPLE && (value > 0 || !bd_family_is_positive(options->family));
-}
-
-static bool is_sound(const bd_record *record, const bd_refit_options *options) {
-    const double *values = bd_queue_front(&record->values);
-    for (size_t i = 0; i < record->values.size; i++)
-        if (!is_sample(options, values[i]))
-            return false;
-    for (size_t i = 0; i < bd_group_count(&record->groups); i++) {
-        const bd_group *group = bd_group_at(&record->groups, i);
-        if (!is_sample(options, group->largest) || group->members < 1 || group->members > 0x1p60 ||
-            group->reach.start_s > group->reach.end_s)
-            return false;
-    }
-    return (record->readings > 0 || bd_record_size(record) == 0) && record->excluded < INT64_MAX / 2 &&
-           isfinite(record->horizon_s + record->first_s + record->last_s + record->uncounted +
-                    record->excesses);
-}
-
-void bd_record_transfer(bd_record *record, const bd_refit_options *options, bd_codec *codec) {
-    if (has_groups(options))
-        bd_queue_transfer(&record->groups, BD_WIDTH(bd_group), MAX_HELD, codec);
-    else
-        bd_queue_transfer(&record->values, 1, MAX_HELD, codec);
-    bd_digest_transfer(&record->folded, codec);
-    bd_codec_u64(codec, &record->readings);
-    bd_codec_u64(codec, &record->retired);
-    bd_codec_u64(codec, &record->excluded);
-    bd_codec_f64(codec, &record->horizon_s);
-    bd_codec_f64(codec, &record->first_s);
-    bd_codec_f64(codec, &record->last_s);
-    bd_codec_f64(codec, &record->uncounted);
-    bd_codec_f64(codec, &record->excesses);
-    if (bd_codec_loading(codec))
-        bd_codec_require(codec, is_sound(record, options));
 }
 
 void bd_record_free(bd_record *record) {

@@ -34,7 +34,7 @@ typedef struct {
     bool outdates; /* a fit would now come out differently */
     bd_change change;
     double settled; /* a sample that is now final, to be set against what was predicted; or NaN */
-} bd_intake;
+} bd_record_news;
 
 /* How often samples come, where they are excesses. */
 typedef struct {
@@ -42,14 +42,21 @@ typedef struct {
     double share, share_log_sd;           /* of the readings, those beyond the threshold */
 } bd_rates;
 
-/* `usual_members` is that of a block, as far as known; it decides only what `intake` tells. A refused
+/* `usual_members` is that of a block, as far as known; it decides only what `news` tells. A refused
  * reading changes nothing. */
 bool bd_record_add(bd_record *record, const bd_refit_options *options, const bd_reading *reading,
-                   double usual_members, bd_intake *intake, bd_error *error);
+                   double usual_members, bd_record_news *news, bd_error *error);
 
 /* Whether a sample is settled by a later reading than its own, as that of a block or a cluster is. */
 static inline bool bd_record_settles_late(const bd_refit_options *options) {
-    return options->blocks.unit != BD_NO_BLOCKS || options->decluster_s > 0;
+    return bd_refit_has_blocks(options) || options->decluster_s > 0;
+}
+
+/* Whether samples are held as groups. Excesses in a window are groups of one: their rate needs to know when
+ * the window starts. */
+static inline bool bd_record_has_groups(const bd_refit_options *options) {
+    return bd_record_settles_late(options) ||
+           (options->family->sampling == BD_SAMPLE_EXCESSES && options->window > 0);
 }
 
 /* Incomplete blocks included. */
@@ -64,7 +71,6 @@ const char *bd_record_conflict(const bd_record *record, const bd_refit_options *
 /* Into a zeroed record, which must be freed either way. False: out of memory. */
 bool bd_record_copy(const bd_record *record, bd_record *copy);
 
-void bd_record_transfer(bd_record *record, const bd_refit_options *options, bd_codec *codec);
 void bd_record_free(bd_record *record);
 
 #endif

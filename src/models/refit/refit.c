@@ -3,6 +3,7 @@
 
 #include "models/refit/fit.h"
 #include "models/refit/state.h"
+#include "models/refit/step.h"
 
 #include <math.h>
 
@@ -52,12 +53,6 @@ void bd_refit_release(void *state) {
     bd_queue_free(&self->changes);
 }
 
-void bd_refit_transfer(const void *options, void *state, bd_codec *codec) {
-    bd_refit_state *self = state;
-    bd_record_transfer(&self->record, options, codec);
-    bd_posterior_transfer(&self->posterior, options, codec);
-}
-
 /* A fit is urgent where a step cannot follow, and once the samples since outnumber those fitted. */
 static unsigned follow(bd_refit_state *self, const bd_refit_options *options, bd_change change) {
     bool followed = bd_posterior_step(&self->posterior, options, change);
@@ -74,18 +69,18 @@ static void remember(bd_refit_state *self, bd_change change) {
 bool bd_refit_observe(const void *options, void *state, const bd_reading *reading, bd_outcome *outcome,
                       bd_error *error) {
     bd_refit_state *self = state;
-    bd_intake intake;
-    if (!bd_record_add(&self->record, options, reading, self->posterior.usual_members, &intake, error))
+    bd_record_news news;
+    if (!bd_record_add(&self->record, options, reading, self->posterior.usual_members, &news, error))
         return false;
-    if (!intake.outdates)
+    if (!news.outdates)
         return true;
     self->outdated = true;
-    bd_forecast_judge(&self->forecast, &self->posterior, options, intake.settled, outcome);
+    bd_forecast_judge(&self->forecast, &self->posterior, options, news.settled, outcome);
     unsigned effects = BD_EFFECT_REFIT;
-    if (!isnan(intake.change.added) || !isnan(intake.change.removed)) {
-        effects = follow(self, options, intake.change);
+    if (!isnan(news.change.added) || !isnan(news.change.removed)) {
+        effects = follow(self, options, news.change);
         if (self->fitting)
-            remember(self, intake.change);
+            remember(self, news.change);
     }
     if (bd_record_size(&self->record) >= (double)bd_refit_least_samples(options))
         outcome->effects |= effects;
@@ -97,7 +92,7 @@ static double every_s(const void *options) {
 }
 
 static bool is_slow(const void *options) {
-    return ((const bd_refit_options *)options)->method >= BD_SVI;
+    return bd_refit_is_stochastic(options);
 }
 
 static void *begin(const void *options, void *state) {

@@ -11,10 +11,12 @@ size_t bd_refit_components(const void *options);
 const char *bd_refit_label(const void *options, size_t component);
 size_t bd_refit_state_size(const void *options);
 void bd_refit_release(void *state);
-void bd_refit_transfer(const void *options, void *state, bd_codec *codec);
 bool bd_refit_observe(const void *options, void *state, const bd_reading *reading, bd_outcome *outcome,
                       bd_error *error);
 extern const bd_refitter bd_refit_refitter;
+
+/* In stored.c. */
+void bd_refit_transfer(const void *options, void *state, bd_codec *codec);
 
 /* In report.c. */
 bd_status bd_refit_status(const void *options, const void *state, const char **message);

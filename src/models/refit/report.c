@@ -103,7 +103,7 @@ static void put_facts(const bd_fit_facts *facts, const bd_refit_options *options
     bd_put_number(summary, "nll", facts->nll);
     bd_put_integer(summary, "evaluations", (int64_t)facts->passes);
     bd_put_number(summary, "seconds", facts->seconds);
-    if (options->blocks.unit != BD_NO_BLOCKS)
+    if (bd_refit_has_blocks(options))
         bd_put_integer(summary, "excluded", (int64_t)facts->excluded);
     if (facts->method == BD_SVI)
         bd_put_number(summary, "elbo", facts->elbo);
@@ -135,7 +135,7 @@ static void put_levels(const bd_refit_state *self, const bd_refit_options *optio
 }
 
 static void put_period_unit(const bd_refit_options *options, bd_writer *summary) {
-    const bd_calendar *calendar = options->blocks.unit != BD_NO_BLOCKS ? &options->blocks : &options->period;
+    const bd_calendar *calendar = bd_refit_has_blocks(options) ? &options->blocks : &options->period;
     char readings[48] = "reading";
     if (options->per_period > 0 && options->per_period != 1)
         snprintf(readings, sizeof readings, "%.10g readings", options->per_period);

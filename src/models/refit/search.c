@@ -72,10 +72,6 @@ static point first_start(const bd_density *density) {
     return start;
 }
 
-static bool found(const bd_search *search) {
-    return search->status != BD_STATUS_NO_OPTIMUM && search->status != BD_STATUS_UNCONVERGED;
-}
-
 static bd_mode find_mode(bd_density *density, const double *start, const bd_matrix *covariance) {
     bd_objective objective = bd_density_objective(density);
     return bd_find_mode(&objective, start, covariance);
@@ -134,7 +130,7 @@ static bd_search search_from(bd_density *density, point start, const bd_matrix *
     bd_mode mode = find_mode(density, start.u, covariance);
     if (is_at_limit(density, mode.x) || is_short_of_limit(density, &mode)) {
         bd_search limit = search_at_limit(density, mode.x, NULL);
-        if (found(&limit))
+        if (bd_search_found(&limit))
             return limit;
     }
     if (!mode.regular)
@@ -150,15 +146,15 @@ static bd_search settle(bd_density *density, bd_search search) {
 
 /* Any mode beats none, and knowing why there is none beats not knowing. */
 static bool is_better(const bd_search *search, const bd_search *best) {
-    if (found(search))
-        return !found(best) || search->mode.cost < best->mode.cost - 1e-6;
+    if (bd_search_found(search))
+        return !bd_search_found(best) || search->mode.cost < best->mode.cost - 1e-6;
     return best->status == BD_STATUS_UNCONVERGED && search->status == BD_STATUS_NO_OPTIMUM;
 }
 
 bd_search bd_search_cold(bd_density *density) {
     bd_search best = search_from(density, first_start(density), NULL);
     bool rugged = density->samples.total <= RUGGED;
-    for (size_t i = 0; i < density->family->restart_count && (rugged || !found(&best)); i++) {
+    for (size_t i = 0; i < density->family->restart_count && (rugged || !bd_search_found(&best)); i++) {
         bd_search other = search_from(density, match_quartiles(density, density->family->restarts[i]), NULL);
         if (is_better(&other, &best))
             best = other;
@@ -172,5 +168,5 @@ bd_search bd_search_warm(bd_density *density, const double *u, const bd_matrix *
     point start;
     memcpy(start.u, u, sizeof start.u);
     bd_search search = search_from(density, start, covariance);
-    return found(&search) ? settle(density, search) : bd_search_cold(density);
+    return bd_search_found(&search) ? settle(density, search) : bd_search_cold(density);
 }

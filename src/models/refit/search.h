@@ -13,6 +13,10 @@ typedef struct {
     bool collapses; /* onto tied samples, with a scale that no prior keeps from 0: there is no posterior */
 } bd_search;
 
+static inline bool bd_search_found(const bd_search *search) {
+    return search->status != BD_STATUS_NO_OPTIMUM && search->status != BD_STATUS_UNCONVERGED;
+}
+
 /* Both lower the density's `dim` where the status is NORMAL_LIMIT. */
 bd_search bd_search_cold(bd_density *density);
 

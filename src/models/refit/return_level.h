@@ -1,6 +1,6 @@
-/* Return levels and quantiles as functions of the parameters. */
-#ifndef BD_MODELS_REFIT_LEVEL_H
-#define BD_MODELS_REFIT_LEVEL_H
+/* Return levels as functions of the parameters. A quantile counts as one too, and both are "levels". */
+#ifndef BD_MODELS_REFIT_RETURN_LEVEL_H
+#define BD_MODELS_REFIT_RETURN_LEVEL_H
 
 #include "models/refit/record.h"
 
@@ -11,21 +11,22 @@ typedef struct {
     size_t dim;         /* as in bd_density */
     double beyond;      /* the share of samples that are larger; NaN or 1 up: there is no such level */
     double rate_log_sd; /* 0 unless samples are excesses */
-} bd_level;
+} bd_return_level;
 
 /* The return periods come first, then the quantiles. */
-static inline size_t bd_level_count(const bd_refit_options *options) {
+static inline size_t bd_return_level_count(const bd_refit_options *options) {
     return options->period_count + options->quantile_count;
 }
 
-bd_level bd_level_at(const bd_refit_options *options, const bd_rates *rates, size_t dim, size_t index);
+bd_return_level bd_return_level_at(const bd_refit_options *options, const bd_rates *rates, size_t dim,
+                                   size_t index);
 
-/* Whether bd_level_value() gives the level's log. */
-static inline bool bd_level_is_log(const bd_level *level) {
+/* Whether bd_return_level_value() gives the level's log. */
+static inline bool bd_return_level_is_log(const bd_return_level *level) {
     return level->family->sampling == BD_SAMPLE_POSITIVE;
 }
 
 /* As a standardised sample, at `dim` + 1 coordinates. It serves as a bd_quantity. */
-double bd_level_value(const void *context, const double *x);
+double bd_return_level_value(const void *context, const double *x);
 
 #endif

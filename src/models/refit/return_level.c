@@ -1,9 +1,10 @@
-#include "models/refit/level.h"
+#include "models/refit/return_level.h"
 
 #include <math.h>
 
-bd_level bd_level_at(const bd_refit_options *options, const bd_rates *rates, size_t dim, size_t index) {
-    bd_level level = {.family = options->family, .dim = dim};
+bd_return_level bd_return_level_at(const bd_refit_options *options, const bd_rates *rates, size_t dim,
+                                   size_t index) {
+    bd_return_level level = {.family = options->family, .dim = dim};
     bool is_period = index < options->period_count;
     if (is_period) {
         level.beyond = 1 / options->periods[index];
@@ -18,16 +19,15 @@ bd_level bd_level_at(const bd_refit_options *options, const bd_rates *rates, siz
     return level;
 }
 
-double bd_level_value(const void *context, const double *x) {
-    const bd_level *level = context;
+double bd_return_level_value(const void *context, const double *x) {
+    const bd_return_level *level = context;
     if (!(level->beyond < 1))
         return NAN;
     double u[BD_MAX_PARAMETERS] = {0};
-    for (size_t i = 0; i < level->family->count; i++)
-        u[i] = i < level->dim ? x[i] : level->family->limit;
+    bd_family_complete(level->family, level->dim, x, u);
     double beyond = level->beyond;
     if (level->rate_log_sd > 0)
         beyond = fmin(beyond * exp(-level->rate_log_sd * x[level->dim]), 1);
     double value = level->family->quantile(u, 1 - beyond);
-    return bd_level_is_log(level) ? log(value) : value;
+    return bd_return_level_is_log(level) ? log(value) : value;
 }
