@@ -50,6 +50,16 @@ static bool append_sweep_page(event_stream *stream, bd_error *error) {
     return page != NULL;
 }
 
+/* The sweep gets as much of a piece as the mail took, so that busy parameters cannot starve it. */
+static bool append_sweep(event_stream *stream, bd_error *error) {
+    const bd_buffer *piece = &stream->source.piece;
+    size_t mail_bytes = piece->size;
+    while (!stream->sweep.finished && piece->size <= 2 * mail_bytes && !piece->failed)
+        if (!append_sweep_page(stream, error))
+            return false;
+    return true;
+}
+
 static bool refill(bd_source *source) {
     event_stream *stream = (event_stream *)source;
     bd_error error = {0};
@@ -60,7 +70,7 @@ static bool refill(bd_source *source) {
         stream->sweep.after[0] = '\0';
         stream->sweep.finished = stream->needs_sweep = false;
     }
-    if (!append_mail(stream, &error) || (!stream->sweep.finished && !append_sweep_page(stream, &error)))
+    if (!append_mail(stream, &error) || !append_sweep(stream, &error))
         return false;
     if (source->piece.size == 0)
         bd_append_string(&source->piece, ":\n\n");
