@@ -21,6 +21,8 @@ typedef struct {
     bd_text body; /* empty: the record was deleted */
 } bd_record;
 
+enum { BD_RECORD_HEADER = 2 * sizeof(uint32_t) }; /* bytes: the id and the size */
+
 /* Records of one kind, each a u32 id, a u32 size and a body. Of two with one id, the later one holds. */
 typedef struct bd_segment {
     struct bd_segment *next;

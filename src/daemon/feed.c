@@ -9,12 +9,18 @@ enum { UNSUBSCRIBE, SUBSCRIBE };
 enum { NOTICES_PER_TURN = 256, MAX_NOTICE_BYTES = 4096, BURST_BYTES = 128 << 10 };
 
 #define HELD_POLL_S 0.005
+#define LONGEST_LINGER_S 10.0
 
 /* Gathering begins with a turn of so many frames, under so many subscriptions. It ends when the frames pause,
  * after the longest time, or at so many bytes. */
 enum { FLOOD_FRAMES = 64, MANY_SUBSCRIPTIONS = 16, GATHERED_BYTES = 512 << 10 };
 #define GATHER_PAUSE_S 0.0004
 #define GATHER_LONGEST_S 0.004
+
+/* A subscriber that keeps up reads half of its queue within a wait, so at the end it may need two. */
+static int linger_ms(double wait_s) {
+    return (int)fmax(BD_LINGER_MS, 1000 * fmin(2 * wait_s, LONGEST_LINGER_S));
+}
 
 bool bd_feed_open(bd_feed *feed, void *context, double wait_s, bd_error *error) {
     if (!bd_socket_open(&feed->socket, context, ZMQ_XPUB, 0, error))
@@ -23,6 +29,7 @@ bool bd_feed_open(bd_feed *feed, void *context, double wait_s, bd_error *error) 
     /* A subscriber sends nothing but topics, and ZeroMQ spends memory on each of their bytes. */
     zmq_setsockopt(feed->socket.zmq, ZMQ_MAXMSGSIZE, &(int64_t){MAX_NOTICE_BYTES}, sizeof(int64_t));
     bd_socket_set(&feed->socket, ZMQ_SNDHWM, QUEUE_MESSAGES);
+    bd_socket_set(&feed->socket, ZMQ_LINGER, linger_ms(wait_s));
     bd_socket_set(&feed->socket, ZMQ_XPUB_VERBOSE, 1); /* every subscriber to latest/ gets its snapshot */
     bd_socket_set(&feed->socket, ZMQ_XPUB_NODROP, 1);
     return true;
@@ -91,7 +98,7 @@ void bd_feed_send(bd_feed *feed) {
 }
 
 bool bd_feed_publish(bd_feed *feed, bd_text topic, bd_text body) {
-    if (bd_buffer_reserve(&feed->held, 2 * sizeof(uint32_t) + topic.size + body.size)) {
+    if (bd_buffer_reserve(&feed->held, BD_RECORD_HEADER + topic.size + body.size)) {
         size_t start = bd_record_begin(&feed->held, (uint32_t)topic.size);
         bd_buffer_append(&feed->held, topic.data, topic.size);
         bd_buffer_append(&feed->held, body.data, body.size);

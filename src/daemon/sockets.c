@@ -2,7 +2,7 @@
 
 #include <stdint.h>
 
-enum { LINGER_MS = 500, KEEPALIVE_IDLE_S = 60, BACKLOG = 1024 };
+enum { KEEPALIVE_IDLE_S = 60, BACKLOG = 1024 };
 
 /* ZeroMQ's own limit drops the connection without a word, so it lies well above the one that gets an error.
  */
@@ -14,7 +14,7 @@ bool bd_socket_open(bd_socket *socket, void *context, int type, size_t frame_lim
         return bd_fail(error, BD_UNAVAILABLE, "cannot open a socket: %s", zmq_strerror(zmq_errno()));
     int64_t silent_limit = (int64_t)frame_limit + SILENT_LIMIT_MARGIN;
     zmq_setsockopt(socket->zmq, ZMQ_MAXMSGSIZE, &silent_limit, sizeof silent_limit);
-    bd_socket_set(socket, ZMQ_LINGER, LINGER_MS);
+    bd_socket_set(socket, ZMQ_LINGER, BD_LINGER_MS);
     bd_socket_set(socket, ZMQ_BACKLOG, BACKLOG);
     /* Not heartbeats: they go unanswered under back-pressure, which cuts healthy connections. */
     bd_socket_set(socket, ZMQ_TCP_KEEPALIVE, 1);

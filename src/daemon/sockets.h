@@ -16,7 +16,10 @@ typedef struct {
 
 bool bd_socket_open(bd_socket *socket, void *context, int type, size_t frame_limit, bd_error *error);
 
-/* What is still unsent gets a short while to leave. Takes a socket that was never opened. */
+/* What is unsent at the close gets so long to leave, unless the socket was given another ZMQ_LINGER. */
+enum { BD_LINGER_MS = 500 };
+
+/* Takes a socket that was never opened. */
 void bd_socket_close(bd_socket *socket);
 
 void bd_socket_set(bd_socket *socket, int option, int value);

@@ -178,7 +178,7 @@ static bool check_head(bd_database *database, uint64_t least_commits, bd_error *
                                error);
 }
 
-bool bd_database_list(bd_database *database, uint64_t least_commits, bd_row_fn *visit, void *context,
+bool bd_database_list(bd_database *database, uint64_t least_commits, bd_segment_row_fn *visit, void *context,
                       bd_error *error) {
     sqlite3_stmt *list = database->statements[BD_SQL_LIST];
     database->checksums = 0;
@@ -186,7 +186,7 @@ bool bd_database_list(bd_database *database, uint64_t least_commits, bd_row_fn *
     int step = 0;
     while (ok && (step = sqlite3_step(list)) == SQLITE_ROW) {
         int64_t id = sqlite3_column_int64(list, 0), kind = sqlite3_column_int64(list, 1);
-        bd_row row = {id, (bd_record_kind)kind, (uint64_t)sqlite3_column_int64(list, 2)};
+        bd_segment_row row = {id, (bd_record_kind)kind, (uint64_t)sqlite3_column_int64(list, 2)};
         database->checksums += row.checksum;
         bool sane = id > 0 && id < INT64_MAX / 2 && kind >= 0 && kind < BD_RECORD_KINDS;
         ok =
@@ -197,11 +197,11 @@ bool bd_database_list(bd_database *database, uint64_t least_commits, bd_row_fn *
     return ok && check_head(database, least_commits, error);
 }
 
-static uint64_t checksum_of(const bd_row *row, bd_text records) {
+static uint64_t checksum_of(const bd_segment_row *row, bd_text records) {
     return XXH3_64bits_withSeed(records.data, records.size, (uint64_t)row->id << 8 | row->kind);
 }
 
-bool bd_database_read(bd_database *database, const bd_row *row, bd_text *records, bd_error *error) {
+bool bd_database_read(bd_database *database, const bd_segment_row *row, bd_text *records, bd_error *error) {
     sqlite3_stmt *query = database->statements[BD_SQL_READ];
     sqlite3_reset(query);
     sqlite3_bind_int64(query, 1, row->id);
@@ -219,7 +219,7 @@ bool bd_database_begin(bd_database *database, bd_error *error) {
     return execute(database, "BEGIN IMMEDIATE", error);
 }
 
-bool bd_database_insert(bd_database *database, bd_row *row, bd_text records, bd_error *error) {
+bool bd_database_insert(bd_database *database, bd_segment_row *row, bd_text records, bd_error *error) {
     sqlite3_stmt *insert = database->statements[BD_SQL_INSERT];
     row->checksum = checksum_of(row, records);
     database->checksums += row->checksum;
@@ -231,7 +231,7 @@ bool bd_database_insert(bd_database *database, bd_row *row, bd_text records, bd_
     return run_statement(database, BD_SQL_INSERT, error);
 }
 
-bool bd_database_delete(bd_database *database, const bd_row *row, bd_error *error) {
+bool bd_database_delete(bd_database *database, const bd_segment_row *row, bd_error *error) {
     database->checksums -= row->checksum;
     sqlite3_bind_int64(database->statements[BD_SQL_DELETE], 1, row->id);
     return run_statement(database, BD_SQL_DELETE, error);

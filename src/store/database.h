@@ -14,7 +14,7 @@ typedef struct {
     int64_t id;
     bd_record_kind kind;
     uint64_t checksum;
-} bd_row;
+} bd_segment_row;
 
 typedef enum { BD_SQL_LIST, BD_SQL_READ, BD_SQL_INSERT, BD_SQL_DELETE, BD_SQL_SEAL, BD_SQL_COUNT } bd_sql;
 
@@ -38,19 +38,19 @@ void bd_database_close(bd_database *database);
 /* Whether the store at the path has a write-ahead log beside it. */
 bool bd_database_has_log(const char *path);
 
-typedef bool bd_row_fn(void *context, const bd_row *row, bd_error *error);
+typedef bool bd_segment_row_fn(void *context, const bd_segment_row *row, bd_error *error);
 
 /* Visits the rows, oldest first. Fails where one is missing, or the store is short of a commit known of. */
-bool bd_database_list(bd_database *database, uint64_t least_commits, bd_row_fn *visit, void *context,
+bool bd_database_list(bd_database *database, uint64_t least_commits, bd_segment_row_fn *visit, void *context,
                       bd_error *error);
 
 /* The row's records, checked. They last until the next read, commit or rollback. */
-bool bd_database_read(bd_database *database, const bd_row *row, bd_text *records, bd_error *error);
+bool bd_database_read(bd_database *database, const bd_segment_row *row, bd_text *records, bd_error *error);
 
 bool bd_database_begin(bd_database *database, bd_error *error);
-bool bd_database_insert(bd_database *database, bd_row *row, bd_text records,
+bool bd_database_insert(bd_database *database, bd_segment_row *row, bd_text records,
                         bd_error *error); /* sets the checksum */
-bool bd_database_delete(bd_database *database, const bd_row *row, bd_error *error);
+bool bd_database_delete(bd_database *database, const bd_segment_row *row, bd_error *error);
 bool bd_database_commit(bd_database *database, bd_error *error);
 
 /* Ends any transaction. After writes, list the rows again before the next. */

@@ -25,7 +25,7 @@ void bd_index_clear(bd_index *index) {
     }
 }
 
-bd_stored *bd_index_add(bd_index *index, const bd_row *row) {
+bd_stored *bd_index_add(bd_index *index, const bd_segment_row *row) {
     bd_stored *segment = calloc(1, sizeof *segment);
     if (segment) {
         segment->row = *row;
@@ -90,7 +90,7 @@ void bd_index_forget(bd_index *index, bd_record_kind kind, uint32_t id) {
     move_place(index, place_of(index, kind, id), (bd_place){0});
 }
 
-bool bd_index_take_spent(bd_index *index, bd_row *row) {
+bool bd_index_take_spent(bd_index *index, bd_segment_row *row) {
     bd_stored *segment = TAILQ_FIRST(&index->spent);
     if (!segment)
         return false;

@@ -9,12 +9,12 @@
 
 #include <sys/queue.h>
 
-enum { BD_INDEX_PAGE = 1 << 13, BD_RECORD_HEADER = 8 };
+enum { BD_INDEX_PAGE = 1 << 13 };
 
 typedef struct bd_stored bd_stored;
 struct bd_stored {
     TAILQ_ENTRY(bd_stored) link;
-    bd_row row;
+    bd_segment_row row;
     size_t bytes;
     size_t newest; /* how many ids have their newest record here */
 };
@@ -34,7 +34,7 @@ typedef struct {
 void bd_index_clear(bd_index *index);
 
 /* Adds a segment as the newest. NULL: out of memory. */
-bd_stored *bd_index_add(bd_index *index, const bd_row *row);
+bd_stored *bd_index_add(bd_index *index, const bd_segment_row *row);
 
 /* Enters the segment's records, unless a newer segment has their ids. False where they are malformed, or
  * memory ran out, which fails `error`. */
@@ -48,6 +48,6 @@ bool bd_index_is_newest(const bd_index *index, const bd_stored *segment, bd_text
 void bd_index_forget(bd_index *index, bd_record_kind kind, uint32_t id);
 
 /* Removes a spent segment and gives its row. False where there is none. */
-bool bd_index_take_spent(bd_index *index, bd_row *row);
+bool bd_index_take_spent(bd_index *index, bd_segment_row *row);
 
 #endif

@@ -22,7 +22,7 @@ struct bd_store {
     bd_buffer survivors[BD_RECORD_KINDS];
 };
 
-static bool add_row(void *context, const bd_row *row, bd_error *error) {
+static bool add_row(void *context, const bd_segment_row *row, bd_error *error) {
     bd_store *store = context;
     if (row->id > store->last_id)
         store->last_id = row->id;
@@ -129,7 +129,7 @@ bool bd_store_verify(const char *path, uint64_t least_commits, bd_error *error) 
 }
 
 static bool delete_spent(bd_store *store, bd_error *error) {
-    for (bd_row row; bd_index_take_spent(&store->index, &row);)
+    for (bd_segment_row row; bd_index_take_spent(&store->index, &row);)
         if (!bd_database_delete(&store->database, &row, error))
             return false;
     return true;
@@ -142,7 +142,7 @@ static bool append(bd_store *store, bd_record_kind kind, const bd_buffer *buffer
     if (buffer->size == 0)
         return true;
     bd_text records = {buffer->data, buffer->size};
-    bd_stored *segment = bd_index_add(&store->index, &(bd_row){.id = ++store->last_id, .kind = kind});
+    bd_stored *segment = bd_index_add(&store->index, &(bd_segment_row){.id = ++store->last_id, .kind = kind});
     if (!segment)
         return bd_fail_memory(error);
     return enter(store, segment, records, error) && delete_spent(store, error) &&

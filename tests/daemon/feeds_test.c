@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <signal.h>
+#include <unistd.h>
 #include <zmq.h>
 
 TestSuite(feeds, .timeout = 480);
@@ -126,4 +127,19 @@ Test(feeds, a_stop_first_drains_what_has_arrived) {
     daemon_restart(d);
     cr_assert_eq(number_at(daemon_get(d, "a"), "n"), 501);
     daemon_stop(d);
+}
+
+Test(feeds, a_stop_waits_for_a_subscriber_that_is_behind) {
+    enum { READINGS = 19000 }; /* within its queue, and with this name more than the kernel's buffers hold */
+    test_daemon *d = daemon_start(ARGS("--feed-wait", "5"));
+    void *subscriber = daemon_subscribe(d, "each/");
+    json_t *values = keep_for_test(json_array());
+    for (int i = 0; i < READINGS; i++)
+        json_array_append_new(values, json_integer(i));
+    daemon_ok(d, "{'op':'observe','readings':{'name':'%0255d','value':%s}}", 0, json_text(values));
+    kill(d->process->pid, SIGTERM);
+    sleep(2);
+    for (int n = 1; n <= READINGS; n++)
+        cr_assert_eq(number_at(feed_receive(subscriber).body, "n"), n);
+    cr_assert_eq(process_wait(d->process).status, 0);
 }
