@@ -1,4 +1,4 @@
-/* The two clocks. Code below the daemon never reads them: it is told the time. */
+/* The two clocks. No estimate or schedule reads them: the engine and the models are told the time. */
 #ifndef BD_BASE_CLOCK_H
 #define BD_BASE_CLOCK_H
 

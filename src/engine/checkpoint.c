@@ -5,7 +5,6 @@
 enum {
     SEGMENT_BYTES = 240 << 10,
     SLICE_BYTES = 48 << 10, /* some tens of microseconds of copying */
-    TOMBSTONE_BYTES = 8,
 };
 
 /* Pushed readings wait at most this long for a cut. */
@@ -47,7 +46,7 @@ static size_t copy_record(bd_engine *engine, bd_ledger *ledger, uint32_t id) {
     }
     checkpoint->short_of_memory = true;
     bd_idset_add(&ledger->changed, id);
-    return TOMBSTONE_BYTES;
+    return BD_RECORD_HEADER;
 }
 
 void bd_ledger_first_change(bd_engine *engine, bd_ledger *ledger, uint32_t id) {

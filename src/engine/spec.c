@@ -65,13 +65,9 @@ bd_spec *bd_spec_get(bd_engine *engine, const msgpack_object *object, bd_error *
     return spec ? bd_spec_hold(spec) : NULL;
 }
 
-static msgpack_object string_object(const char *string) {
-    return (msgpack_object){.type = MSGPACK_OBJECT_STR, .via.str = {(uint32_t)strlen(string), string}};
-}
-
 bd_spec *bd_spec_default(bd_engine *engine, bd_error *error) {
     if (!engine->default_spec) {
-        msgpack_object_kv model = {string_object("model"), string_object(BD_DEFAULT_MODEL)};
+        msgpack_object_kv model = {bd_string_object("model"), bd_string_object(BD_DEFAULT_MODEL)};
         msgpack_object spec = {.type = MSGPACK_OBJECT_MAP, .via.map = {1, &model}};
         engine->default_spec = bd_spec_get(engine, &spec, error);
     }

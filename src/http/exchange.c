@@ -84,16 +84,12 @@ enum MHD_Result bd_respond_reply(const bd_exchange *exchange, const bd_reply *re
                       json_response(&reply->document.root));
 }
 
-static msgpack_object string_object(const char *string) {
-    return (msgpack_object){MSGPACK_OBJECT_STR, {.str = {(uint32_t)strlen(string), string}}};
-}
-
 enum MHD_Result bd_respond_refusal(const bd_exchange *exchange, unsigned status, const bd_error *error,
                                    const char *header, const char *value) {
     msgpack_object_kv entries[] = {
-        {string_object("ok"), {MSGPACK_OBJECT_BOOLEAN, {.boolean = false}}},
-        {string_object("code"), string_object(bd_code_name(error->code))},
-        {string_object("error"), string_object(error->message)},
+        {bd_string_object("ok"), {MSGPACK_OBJECT_BOOLEAN, {.boolean = false}}},
+        {bd_string_object("code"), bd_string_object(bd_code_name(error->code))},
+        {bd_string_object("error"), bd_string_object(error->message)},
     };
     msgpack_object refusal = {MSGPACK_OBJECT_MAP, {.map = {sizeof entries / sizeof *entries, entries}}};
     struct MHD_Response *response = json_response(&refusal);

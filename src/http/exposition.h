@@ -13,7 +13,7 @@ enum { BD_PARAMETER_METRICS = 14 };
 /* Series sorted by metric. Start from {0}; release with bd_series_free(). */
 typedef struct {
     bd_buffer groups[BD_PARAMETER_METRICS];
-    bool described; /* a metric may be only once */
+    bool described; /* HELP and TYPE may come only once in a scrape */
 } bd_series;
 
 /* Adds those of an array of summaries. */

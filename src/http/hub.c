@@ -64,9 +64,8 @@ static bool wants(const bd_mailbox *mailbox, bd_text topic) {
 }
 
 static void post(bd_mailbox *mailbox, bd_text summary) {
-    enum { RECORD_HEADER_BYTES = 2 * sizeof(uint32_t) };
     bd_buffer *records = &mailbox->records;
-    if (records->size < MAILBOX_BYTES && bd_buffer_reserve(records, RECORD_HEADER_BYTES + summary.size)) {
+    if (records->size < MAILBOX_BYTES && bd_buffer_reserve(records, BD_RECORD_HEADER + summary.size)) {
         size_t start = bd_record_begin(records, 0);
         bd_buffer_append(records, summary.data, summary.size);
         bd_record_end(records, start);

@@ -69,6 +69,10 @@ bool bd_object_true(const msgpack_object *boolean) {
     return has_type(boolean, MSGPACK_OBJECT_BOOLEAN) && boolean->via.boolean;
 }
 
+msgpack_object bd_string_object(const char *string) {
+    return (msgpack_object){.type = MSGPACK_OBJECT_STR, .via.str = {(uint32_t)strlen(string), string}};
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as a frame may nest
 bool bd_objects_alike(const msgpack_object *a, const msgpack_object *b) {
     if (!isnan(bd_object_number(a)))

@@ -24,6 +24,9 @@ double bd_object_number(const msgpack_object *number);                          
 bd_text bd_object_text(const msgpack_object *string);                            /* else {NULL, 0} */
 bool bd_object_true(const msgpack_object *boolean);
 
+/* A value that points to the string. */
+msgpack_object bd_string_object(const char *string);
+
 /* Equal but for the order of keys and the types of numbers. Keys must be strings, each given once. */
 bool bd_objects_alike(const msgpack_object *a, const msgpack_object *b);
 
