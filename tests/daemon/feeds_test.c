@@ -74,12 +74,13 @@ Test(feeds, bad_input_is_counted_published_and_logged_and_changes_nothing) {
 
 Test(feeds, a_python_subscriber_gets_a_whole_burst_beside_one_that_has_stopped) {
     test_daemon *d = daemon_start(ARGS("--feed-wait", "5")); /* the machine may be busy with other tests */
-    daemon_subscribe(d, "each/");
+    void *stopped = daemon_subscribe(d, "each/");
     daemon_export(d);
     run_result burst =
         run_program(NULL, ARGS("/usr/bin/python3", SOURCE_DIR "/tests/daemon/burst.py", "1000000"));
     cr_assert_str_eq(burst.out, "1000000\n", "%s%s", burst.out, burst.err);
     cr_assert_geq(daemon_stat(d, "feed_overruns"), 1);
+    zmq_disconnect(stopped, d->feed); /* or the stop would wait for it */
     daemon_stop(d);
 }
 
