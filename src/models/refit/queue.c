@@ -24,10 +24,26 @@ bool bd_queue_grow(bd_queue *queue, size_t more) {
     return true;
 }
 
+/* Takes half of the room at the back, so that a run of insertions at the front seldom needs more. */
+static void make_front_room(bd_queue *queue, size_t count) {
+    size_t head = count + (queue->capacity - queue->size - count) / 2;
+    memmove(queue->memory + head, queue->memory + queue->head, queue->size * sizeof(double));
+    queue->head = head;
+}
+
+/* The shorter side gives way, or a history sent newest first would take quadratic time. */
 void bd_queue_insert(bd_queue *queue, size_t at, const void *values, size_t count) {
-    double *place = queue->memory + queue->head + at;
-    memmove(place + count, place, (queue->size - at) * sizeof *place);
-    memcpy(place, values, count * sizeof *place);
+    if (at < queue->size / 2) {
+        if (queue->head < count)
+            make_front_room(queue, count);
+        queue->head -= count;
+        double *front = queue->memory + queue->head;
+        memmove(front, front + count, at * sizeof *front);
+    } else {
+        double *place = queue->memory + queue->head + at;
+        memmove(place + count, place, (queue->size - at) * sizeof *place);
+    }
+    memcpy(queue->memory + queue->head + at, values, count * sizeof(double));
     queue->size += count;
 }
 
