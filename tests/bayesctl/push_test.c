@@ -17,6 +17,15 @@ Test(push, arguments_may_be_negative_or_missing) {
     daemon_stop(d);
 }
 
+Test(push, words_mean_what_they_do_in_a_file) {
+    test_daemon *d = daemon_start(NULL);
+    const char *out = CTL(d, "push", "a", "Yes", "no", "ON", "true", "missing", "--sd", "1");
+    cr_assert_str_eq(out, "4 accepted, 1 missing, 0 rejected\n");
+    cr_assert_eq(number_at(daemon_get(d, "a"), "mean"), 0.75);
+    assert_fails(daemon_ctl(d, NULL, ARGS("push", "a", "-", "5")), 2, "\"-\" is not a number");
+    daemon_stop(d);
+}
+
 Test(push, a_time_may_be_an_iso_date) {
     test_daemon *d = daemon_start(NULL);
     succeeded(daemon_ctl(

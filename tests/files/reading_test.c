@@ -84,6 +84,9 @@ Test(reading, any_spelling_of_time_gives_the_same) {
     const char *local = with_times("time", "2024-01-02 10:00", "2024-01-03T10:00Z", "2024-01-14 01:00");
     expect_the_three(local, ARGS("--zone", "+01:00"));
     expect_the_three(local, ARGS("--zone", "Europe/Oslo"));
+    expect_the_three(local, ARGS("--zone", "UTC+1"));
+    expect_failure(local, ARGS("--zone", "CET"), ARGS("summer time", "+01:00"));
+    expect_failure(local, ARGS("--zone", "pst"), ARGS("summer time", "-08:00"));
     cr_expect_eq(number_at(summary_of(with_times("year", "1871", "1900", "1971"), NULL), "time"),
                  365 * 86400);
     cr_expect_eq(number_at(summary_of(with_times("time", "0", "1500", "2000"), NULL), "time"), 2000);

@@ -1,10 +1,11 @@
 #include "bayesctl/reading_keys.h"
 
+#include "bayesctl/files/number.h"
 #include "bayesctl/files/timestamp.h"
+#include "bayesctl/files/words.h"
 
 #include <math.h>
 #include <stddef.h>
-#include <strings.h>
 
 enum { VAR, SD, TIME };
 
@@ -18,19 +19,12 @@ static const struct {
 };
 
 bool ctl_parse_value(const char *text, double *value) {
-    static const struct {
-        const char *word;
-        double value;
-    } words[] = {{"true", 1},  {"false", 0},  {"on", 1},     {"off", 0},       {"na", NAN},
-                 {"n/a", NAN}, {"null", NAN}, {"none", NAN}, {"unknown", NAN}, {"unavailable", NAN}};
     if (ctl_parse_number(text, value))
         return true;
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-        *value = words[i].value;
-        if (strcasecmp(text, words[i].word) == 0)
-            return true;
-    }
-    return false;
+    bd_text word = bd_text_of(text);
+    *value = is_one_of(word, true_words) ? 1 : is_one_of(word, false_words) ? 0 : NAN;
+    /* Outside a file's cell, a lone "-" or "." is more likely a slip than a missing value. */
+    return !isnan(*value) || (is_letter(*text) && is_one_of(word, missing_words));
 }
 
 bool ctl_json_value(const json_t *json, double *value) {

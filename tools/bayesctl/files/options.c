@@ -53,6 +53,16 @@ static bool read_marks(file_options *options, ctl_call *call) {
     return ok;
 }
 
+static bool read_zone(time_zone *zone, const char *name, ctl_call *call) {
+    if (!time_parse_offset(bd_text_of(name), &zone->offset_s))
+        return zone_follow(zone, name, &call->error);
+    return zone->offset_s == 0 || strpbrk(name, "+-") ||
+           ctl_misuse(call,
+                      "--zone %s may or may not mean summer time too; give a place such as Europe/Berlin, or "
+                      "the fixed offset %+03d:00",
+                      name, (int)(zone->offset_s / HOUR_S));
+}
+
 static bool read_time_format(time_format *format, ctl_call *call) {
     static const choice orders[] = {{"dmy", ORDER_DMY}, {"mdy", ORDER_MDY}, {"ymd", ORDER_YMD}, {0}};
     int order = ORDER_UNKNOWN;
@@ -67,8 +77,7 @@ static bool read_time_format(time_format *format, ctl_call *call) {
     gmtime_r(&now, &today);
     *format = (time_format){.order = order, .unit = unit, .this_year = today.tm_year + 1900};
     const char *zone = ctl_value(call, "zone");
-    return !zone || time_parse_offset(bd_text_of(zone), &format->zone.offset_s) ||
-           zone_follow(&format->zone, zone, &call->error);
+    return !zone || read_zone(&format->zone, zone, call);
 }
 
 bool file_options_read(file_options *options, ctl_call *call) {
