@@ -32,6 +32,23 @@ Test(refit_queue, holds_what_a_plain_array_would) {
     bd_queue_free(&queue);
 }
 
+Test(refit_queue, one_reservation_serves_many_appends_after_an_insertion_at_the_front) {
+    enum { COUNT = 100 };
+    bd_queue queue = {0};
+    for (int round = 0; round < 20; round++) {
+        cr_assert(bd_queue_reserve(&queue, COUNT));
+        bd_queue_insert(&queue, 0, &(double){-1}, 1);
+        cr_assert(bd_queue_reserve(&queue, COUNT));
+        for (int i = 0; i < COUNT; i++)
+            bd_queue_append(&queue, &(double){round * COUNT + i}, 1);
+        cr_assert_leq(queue.head + queue.size, queue.capacity);
+    }
+    const double *values = bd_queue_front(&queue);
+    for (int i = 0; i < (int)queue.size; i++)
+        cr_assert_eq(values[i], i < 20 ? -1 : i - 20);
+    bd_queue_free(&queue);
+}
+
 Test(refit_queue, insertions_at_the_front_seldom_move_the_rest) {
     enum { COUNT = 100000 };
     bd_queue queue = {0};

@@ -203,7 +203,7 @@ static bool measure_levels(bd_fit *fit, double *values) {
         bd_marginal form;
         if (!measure_level(fit, i, values, &form))
             return false;
-        bd_queue_insert(levels, levels->size, &form, BD_WIDTH(bd_marginal));
+        bd_queue_append(levels, &form, BD_WIDTH(bd_marginal));
         lasting &= (bool)isfinite(form.upper - form.lower);
     }
     fit->posterior.form_steps_left = lasting ? PROFILE_LIFE * fit->data.samples.total : 0;

@@ -24,6 +24,11 @@ bool bd_queue_grow(bd_queue *queue, size_t more) {
     return true;
 }
 
+void bd_queue_append(bd_queue *queue, const void *values, size_t count) {
+    memcpy(queue->memory + queue->head + queue->size, values, count * sizeof(double));
+    queue->size += count;
+}
+
 /* Takes half of the room at the back, so that a run of insertions at the front seldom needs more. */
 static void make_front_room(bd_queue *queue, size_t count) {
     size_t head = count + (queue->capacity - queue->size - count) / 2;
@@ -58,7 +63,7 @@ bool bd_queue_copy(const bd_queue *queue, bd_queue *copy) {
         return true;
     if (!bd_queue_grow(copy, queue->size))
         return false;
-    bd_queue_insert(copy, 0, bd_queue_front(queue), queue->size);
+    bd_queue_append(copy, bd_queue_front(queue), queue->size);
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* A contiguous array of doubles, or of structs of them, that grows at the back and shrinks at the front. */
+/* A contiguous array of doubles, or of structs of them, that is cheap to change at either end. */
 #ifndef BD_MODELS_REFIT_QUEUE_H
 #define BD_MODELS_REFIT_QUEUE_H
 
@@ -24,11 +24,14 @@ static inline bool bd_queue_reserve(bd_queue *queue, size_t more) {
     return queue->head + queue->size + more <= queue->capacity || bd_queue_grow(queue, more);
 }
 
-/* Room must have been reserved, for these two. */
+/* These two fill reserved room, so one reservation can serve many of them. */
 static inline void bd_queue_push(bd_queue *queue, double value) {
     queue->memory[queue->head + queue->size++] = value;
 }
 
+void bd_queue_append(bd_queue *queue, const void *values, size_t count);
+
+/* Needs reserved room too, and ends the reservation: what was left of it may move to the front. */
 void bd_queue_insert(bd_queue *queue, size_t at, const void *values, size_t count);
 
 static inline void bd_queue_drop_front(bd_queue *queue, size_t count) {

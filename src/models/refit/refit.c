@@ -63,7 +63,7 @@ static unsigned follow(bd_refit_state *self, const bd_refit_options *options, bd
 static void remember(bd_refit_state *self, bd_change change) {
     const size_t width = BD_WIDTH(bd_change);
     if (self->changes.size < MAX_CHANGES * width && bd_queue_reserve(&self->changes, width))
-        bd_queue_insert(&self->changes, self->changes.size, &change, width);
+        bd_queue_append(&self->changes, &change, width);
 }
 
 bool bd_refit_observe(const void *options, void *state, const bd_reading *reading, bd_outcome *outcome,
