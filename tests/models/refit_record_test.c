@@ -3,6 +3,7 @@
 
 #include <criterion/criterion.h>
 #include <math.h>
+#include <stdio.h>
 #include <time.h>
 
 TestSuite(refit_record, .timeout = 300);
@@ -174,6 +175,54 @@ Test(refit_record, levels_of_excesses_take_in_their_rate_and_its_error) {
     check_rate("\"period\": \"year\"", 0);
     check_rate("\"per_period\": 365.2425, \"window\": 200", 1000);
     check_rate("\"period\": \"year\", \"window\": 200, \"decluster\": 10", 1000);
+}
+
+/* The same readings, sent from `first` on in steps of `stride`, wrapping round. */
+static model_rig windowed_peaks(const char *options, int first, int stride) {
+    enum { DAYS = 20000 };
+    model_rig rig = rig_open(
+        &bd_model_gpd, "{\"threshold\": 30, \"window\": 200, \"quantiles\": [0.99], %s, " MLE "}", options);
+    for (int i = 0; i < DAYS; i++) {
+        int day = (DAYS + (first + i * stride) % DAYS) % DAYS;
+        refit_push(&rig, day * DAY, day % 20 ? 0 : 30 + refit_simulate(GPD, &(bd_random){(uint64_t)day}));
+    }
+    rig_refit(&rig);
+    return rig;
+}
+
+Test(refit_record, the_rate_of_peaks_in_a_window_does_not_depend_on_their_order) {
+    const char *const specs[] = {"\"per_period\": 365", "\"period\": \"year\", \"decluster\": 10"};
+    const int orders[][2] = {{-1, -1}, {0, 7919}, {-2000, 1}}; /* newest first, scattered, and backfilled */
+    const char *const levels[] = {"return_levels.0", "quantiles.0"};
+    for (size_t i = 0; i < 2; i++) {
+        model_rig sorted = windowed_peaks(specs[i], 0, 1);
+        for (size_t j = 0; j < 3; j++) {
+            model_rig rig = windowed_peaks(specs[i], orders[j][0], orders[j][1]);
+            for (size_t k = 0; k < 2; k++) {
+                char value[32], sd[32];
+                snprintf(value, sizeof value, "%s.value", levels[k]);
+                snprintf(sd, sizeof sd, "%s.sd", levels[k]);
+                ASSERT_NEAR(refit_number(&rig, value), refit_number(&sorted, value),
+                            0.2 * refit_number(&sorted, sd));
+            }
+            rig_close(&rig);
+        }
+        rig_close(&sorted);
+    }
+}
+
+Test(refit_record, readings_older_than_folded_peaks_are_all_refused_and_leave_the_rate) {
+    model_rig rig = rig_open(&bd_model_gpd, "{\"threshold\": 30, \"decluster\": 1, \"keep\": 10, "
+                                            "\"per_period\": 365, " MLE "}");
+    bd_random random = {6};
+    for (int day = 0; day < 2000; day++)
+        refit_push(&rig, day * DAY, day % 20 ? 0 : 30 + refit_simulate(GPD, &random));
+    rig_refit(&rig);
+    double level = refit_number(&rig, "return_levels.0.value");
+    for (int day = -100; day < 0; day++)
+        cr_assert_not(rig_observe(&rig, (bd_reading){.time_s = day * DAY, .value = day % 20 ? 0 : 31}));
+    cr_assert_eq(refit_number(&rig, "return_levels.0.value"), level);
+    rig_close(&rig);
 }
 
 Test(refit_record, excesses_without_a_period_have_no_return_levels) {

@@ -9,7 +9,7 @@ typedef struct {
     bd_stretch reach; /* a reading in here belongs to it; clusters' reaches may overlap */
     double largest;
     double members;
-    double readings_seen; /* by the whole record, when the last member came */
+    double readings_seen; /* by the whole record, when the last member came in order; 0 if all were late */
 } bd_group;
 
 /* The functions below take a queue of groups in order of time. */

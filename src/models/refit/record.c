@@ -128,11 +128,14 @@ static void join_cluster(bd_record *record, size_t index, const bd_group *one, d
     }
 }
 
-/* Returns its sample. From now on excesses are counted from its last member. */
+/* Returns its sample. From now on excesses are counted from its last member. Only readings that came in order
+ * tell how many lay before that; otherwise the cluster takes an equal share, which keeps the rate. */
 static double drop_oldest_cluster(bd_record *record, double gap_s) {
+    double equal_share = ((double)record->readings - record->uncounted) / (double)held(record);
     bd_group oldest = retire_oldest(record);
     record->first_s = oldest.reach.end_s - gap_s;
-    record->uncounted = fmax(record->uncounted, oldest.readings_seen);
+    bool in_order = oldest.readings_seen > record->uncounted;
+    record->uncounted = in_order ? oldest.readings_seen : record->uncounted + equal_share;
     record->excesses -= oldest.members;
     return oldest.largest;
 }
@@ -176,7 +179,7 @@ bool bd_record_add(bd_record *record, const bd_refit_options *options, const bd_
     bool too_late = record->retired > 0 && time_s < record->horizon_s;
     if (too_late && options->window > 0)
         return true;
-    if (too_late && counts)
+    if (too_late) /* also short of the threshold: such readings without their peaks would dilute the rate */
         return bd_fail(
             error, BD_BAD_READING,
             "time lies among samples that are folded already; send readings in order, or raise keep");
@@ -186,7 +189,8 @@ bool bd_record_add(bd_record *record, const bd_refit_options *options, const bd_
     if (!counts)
         return true;
     record->excesses++;
-    bd_group one = {{time_s, time_s}, sample, 1, (double)record->readings};
+    bool late = time_s < record->last_s;
+    bd_group one = {{time_s, time_s}, sample, 1, late ? 0 : (double)record->readings};
     if (bd_refit_has_blocks(options))
         add_to_block(record, options, one, usual_members, news);
     else if (bd_record_has_groups(options))
