@@ -214,7 +214,11 @@ static bool predict(const void *parsed, const void *state, const bd_reading *whe
     double noise_var = level->kind == BD_NOISE_LEARNED
                            ? bd_belief_var((bd_belief){0, level->learned.noise, level->learned.freedom})
                            : bd_noise_expected(&options->noise, where);
-    *prediction = bd_belief_predict(posterior(options, level, where->time_s), noise_var);
+    /* The filter knows only the newest reading's time, and the walk leads away from that in both directions.
+     */
+    double mirrored_s = 2 * level->filter.clock_s - where->time_s;
+    bd_belief belief = posterior(options, level, bd_greater(where->time_s, mirrored_s));
+    *prediction = bd_belief_predict(belief, noise_var);
     return true;
 }
 

@@ -70,6 +70,23 @@ Test(level, a_late_reading_is_discounted_and_leaves_the_clock) {
     rig_close(&rig);
 }
 
+Test(level, a_prediction_of_the_past_allows_for_the_walk_since) {
+    enum { RUNS = 2000 };
+    walk sensor = {{14}, 0.5, 1, 0, 0};
+    int hits = 0;
+    for (int run = 0; run < RUNS; run++) {
+        model_rig rig = closed_open(&bd_model_level, "{'drift': 0.5, 'noise_var': 1}");
+        feed(&rig, &sensor, 10, NULL);
+        walk past = sensor;
+        feed(&rig, &sensor, 200, NULL);
+        bd_prediction prediction = closed_predict(&rig, (bd_reading){.time_s = past.time_s});
+        ASSERT_CLOSE(prediction.var, closed_now(&rig).var[0] + 0.5 * (sensor.time_s - past.time_s), 1e-9);
+        hits += prediction.lower <= past.truth && past.truth <= prediction.upper;
+        rig_close(&rig);
+    }
+    ASSERT_SHARE(hits, RUNS, 0.95);
+}
+
 Test(level, learns_whichever_variance_is_missing_in_any_unit) {
     const double units[] = {1e-9, 1, 1e12};
     const char *const specs[] = {"{}", "{'noise_var': 4}", "{'drift': 0.5e24}"};
