@@ -57,6 +57,65 @@ Test(family, derivatives_match_finite_differences) {
     for_every_case(check_derivatives);
 }
 
+static void assert_same_loss(size_t dim, bd_order order, bd_loss got, bd_loss want) {
+    const struct {
+        bd_order order;
+        size_t dim;
+        double got, want;
+    } parts[] = {
+        {BD_VALUE, 1, got.value, want.value}, {BD_GRADIENT, 1, got.g0, want.g0},
+        {BD_GRADIENT, 2, got.g1, want.g1},    {BD_GRADIENT, 3, got.g2, want.g2},
+        {BD_HESSIAN, 1, got.h00, want.h00},   {BD_HESSIAN, 2, got.h10, want.h10},
+        {BD_HESSIAN, 2, got.h11, want.h11},   {BD_HESSIAN, 3, got.h20, want.h20},
+        {BD_HESSIAN, 3, got.h21, want.h21},   {BD_HESSIAN, 3, got.h22, want.h22},
+    };
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        if (parts[i].order <= order && parts[i].dim <= dim)
+            ASSERT_NEAR(parts[i].got, parts[i].want, 1e-8 * (1 + fabs(parts[i].want)));
+}
+
+static bd_loss add_loss(bd_loss sum, double weight, bd_loss one) {
+    return (bd_loss){sum.value + weight * one.value, sum.g0 + weight * one.g0,   sum.g1 + weight * one.g1,
+                     sum.g2 + weight * one.g2,       sum.h00 + weight * one.h00, sum.h10 + weight * one.h10,
+                     sum.h11 + weight * one.h11,     sum.h20 + weight * one.h20, sum.h21 + weight * one.h21,
+                     sum.h22 + weight * one.h22};
+}
+
+/* One sample alone takes the scalar path. Every fourth has no weight, as padding has none. */
+static void check_lengths(const bd_family *family, const double *u) {
+    double x[COUNT], weight[COUNT];
+    bd_samples samples = {x, weight, 0, 0};
+    bd_loss want = {0};
+    for (size_t i = 0; i < COUNT; i++) {
+        x[i] = family->quantile(u, ((double)(i * 10 % COUNT) + 0.5) / COUNT);
+        samples.total += weight[i] = (double)((i + 1) % 4);
+        samples.count++;
+        want = add_loss(want, weight[i], bd_family_loss_at(family, u, x[i], BD_HESSIAN));
+        for (bd_order order = BD_VALUE; order <= BD_HESSIAN; order++)
+            assert_same_loss(family->count, order, family->loss(u, &samples, order), want);
+    }
+}
+
+Test(family, vectors_of_any_length_sum_the_single_samples) {
+    for_every_case(check_lengths);
+}
+
+Test(family, one_sample_outside_the_support_counts_in_any_lane) {
+    const bd_family *gev = bd_model_gev.family, *gpd = bd_model_gpd.family;
+    for (size_t stray = 0; stray < COUNT; stray++) {
+        double x[COUNT], weight[COUNT];
+        for (size_t i = 0; i < COUNT; i++) {
+            x[i] = i == stray ? 2.1 : 1;
+            weight[i] = 1;
+        }
+        const bd_samples samples = {x, weight, COUNT, COUNT};
+        for (bd_order order = BD_VALUE; order <= BD_HESSIAN; order++) {
+            cr_assert(!isfinite(gev->loss((double[]){0, 0, -0.5}, &samples, order).value));
+            cr_assert(!isfinite(gpd->loss((double[]){0, -0.5}, &samples, order).value));
+        }
+    }
+}
+
 static void check_distribution(const bd_family *family, const double *u) {
     const double probabilities[] = {0.01, 0.3, 0.5, 0.9, 0.999}, step = 1e-6;
     for (size_t i = 0; i < sizeof probabilities / sizeof *probabilities; i++) {

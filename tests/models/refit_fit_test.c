@@ -73,6 +73,24 @@ Test(refit_fit, no_answer_depends_on_the_unit_the_offset_or_the_sign) {
     }
 }
 
+/* A fit pads its samples to whole vectors. The normal distribution of their logs gives the answer. */
+Test(refit_fit, padding_counts_for_nothing_at_any_length) {
+    for (size_t count = 5; count <= 24; count++) {
+        double n = (double)count, sum = 0, squares = 0;
+        bd_random random = {1};
+        for (size_t i = 0; i < count; i++) {
+            double y = log(refit_simulate(LOGNORMAL, &random));
+            sum += y;
+            squares += y * y;
+        }
+        double mean = sum / n, sd = sqrt(squares / n - mean * mean);
+        model_rig rig = fitted(LOGNORMAL, count, "mle", "");
+        ASSERT_NEAR(refit_number(&rig, "fit.n"), n, 0);
+        ASSERT_NEAR(refit_number(&rig, "fit.nll"), n * (log(sd * sqrt(2 * M_PI)) + 0.5 + mean), 1e-6);
+        rig_close(&rig);
+    }
+}
+
 /* With a flat prior on both logs, the log of the lognormal's median is Student's t. */
 Test(refit_fit, the_lognormal_matches_its_closed_forms) {
     const double n = 20;
