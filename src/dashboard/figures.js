@@ -7,7 +7,7 @@ import { components, periodsName, posteriorBand, tracedName } from "./summary.js
 
 const MOST_DRAWS = 10000;
 const MOST_DRAWN_NUMBERS = 60000;
-const EARLIEST_LIKELY_TIME_S = 1e9; // an abscissa from here on, in a polynomial, is a Unix time
+const EARLIEST_LIKELY_TIME_S = 1e9; // a curve that starts between then and now runs over Unix time
 
 /**
  * @param {Summary} summary
@@ -116,10 +116,7 @@ export class Figures {
     this.returns.element.hidden = !returns;
     this.qq.element.hidden = !qq;
     if (curve) {
-      const timed =
-        summary.model === "polynomial" &&
-        curve.x[0] >= EARLIEST_LIKELY_TIME_S &&
-        curve.x[0] < 10 * EARLIEST_LIKELY_TIME_S;
+      const timed = curve.x[0] >= EARLIEST_LIKELY_TIME_S && curve.x[0] <= Date.now() / 1000;
       const figure = { line: { ...curve, y: curve.mean }, dots: { x: this.trace.x, y: this.trace.value } };
       this.curve.show(figure, { scale: timed ? "time" : "linear" });
     }
