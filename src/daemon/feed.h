@@ -39,6 +39,16 @@ static inline bool bd_feed_holds(const bd_feed *feed) {
     return feed->held.size > 0;
 }
 
+/* Whether a subscriber is being waited for. */
+static inline bool bd_feed_waits(const bd_feed *feed) {
+    return feed->give_up_s != 0;
+}
+
+/* Ends that wait, and begins no other. */
+static inline void bd_feed_stop_waiting(bd_feed *feed) {
+    feed->wait_s = feed->give_up_s = 0;
+}
+
 /* Passes subscriptions on and sends what is held. Returns the steady time when there is more to do. */
 double bd_feed_work(bd_feed *feed, bd_engine *engine, bd_now now);
 

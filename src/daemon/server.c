@@ -11,17 +11,19 @@
 #include <unistd.h>
 
 /* After a signal, what has arrived counts as drained once the daemon has been idle for so long in all.
- * Against a sender that never leaves it idle, there is a limit. */
+ * Against a sender that never leaves it idle, there is a limit. Waits for subscribers have a limit of their
+ * own and do not count towards that one, so that a slow subscriber costs updates and never readings. */
 #define DRAINED_IDLE_S 0.15
 #define DRAIN_LIMIT_S 10.0
+#define PATIENCE_S 10.0
 
 #define LONGEST_WAIT_S 0.99
 
 typedef struct {
     bd_parts parts;
     enum { SERVING, DRAINING, SETTLING } phase;
-    double idle_s;      /* while draining */
-    double drain_end_s; /* steady */
+    double idle_s;                      /* while draining */
+    double drain_end_s, patience_end_s; /* steady */
 } server;
 
 static void reload(server *self, bd_now now) {
@@ -45,8 +47,9 @@ static void take_signal(server *self, bd_now now) {
         bd_log("stopping: draining what has arrived");
         self->phase = DRAINING;
         self->drain_end_s = now.steady_s + DRAIN_LIMIT_S;
+        self->patience_end_s = now.steady_s + PATIENCE_S;
     } else {
-        self->drain_end_s = now.steady_s;
+        self->drain_end_s = self->patience_end_s = now.steady_s;
     }
 }
 
@@ -114,9 +117,31 @@ static void end_drain_if_done(server *self, bd_now now) {
     bd_engine_stop(self->parts.engine);
 }
 
+/* As await_input(), counting the wait as idle or as a subscriber's. */
+static bd_now await_while_draining(server *self, double wait_s) {
+    const double longest_s = DRAINED_IDLE_S / 10;
+    bool idle = wait_s > 0 && wants_frames(self);
+    bool held_up = bd_feed_waits(&self->parts.feed);
+    double before_s = bd_steady_seconds();
+    bd_now now = await_input(self, fmin(wait_s, longest_s));
+    if (idle)
+        self->idle_s += fmin(now.steady_s - before_s, longest_s);
+    if (held_up && now.steady_s < self->patience_end_s)
+        self->drain_end_s += now.steady_s - before_s;
+    return now;
+}
+
+static void end_patience_if_due(server *self, bd_now now) {
+    if (now.steady_s < self->patience_end_s || !bd_feed_waits(&self->parts.feed))
+        return;
+    bd_log("stopping: no longer waiting for subscribers");
+    bd_feed_stop_waiting(&self->parts.feed);
+}
+
 static bool serve(server *self, bd_error *error) {
     bd_parts *parts = &self->parts;
     for (bd_now now = bd_read_now();;) {
+        end_patience_if_due(self, now);
         double wait_s = fmax(take_turn(self, now) - now.steady_s, 0);
         if (self->phase == SETTLING && bd_engine_settled(parts->engine) && !bd_feed_holds(&parts->feed))
             return true;
@@ -127,16 +152,13 @@ static bool serve(server *self, bd_error *error) {
             now = await_input(self, wait_s);
             continue;
         }
-        bool idle = wait_s > 0 && wants_frames(self);
-        double before_s = bd_steady_seconds();
-        now = await_input(self, fmin(wait_s, DRAINED_IDLE_S / 10));
-        self->idle_s += idle ? fmin(now.steady_s - before_s, DRAINED_IDLE_S / 10) : 0;
+        now = await_while_draining(self, wait_s);
         end_drain_if_done(self, now);
     }
 }
 
 bool bd_serve(const bd_options *options, bd_error *error) {
-    server self = {.phase = SERVING};
+    server self = {.phase = SERVING, .patience_end_s = INFINITY};
     bool served = bd_parts_start(&self.parts, options, error);
     if (served) {
         bd_log("bayesd %s is ready: ingest %s, feed %s, control %s, http %s, state %s", BAYESD_VERSION,

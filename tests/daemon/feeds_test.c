@@ -144,3 +144,24 @@ Test(feeds, a_stop_waits_for_a_subscriber_that_is_behind) {
         cr_assert_eq(number_at(feed_receive(subscriber).body, "n"), n);
     cr_assert_eq(process_wait(d->process).status, 0);
 }
+
+Test(feeds, a_stop_keeps_the_readings_that_a_subscriber_holds_up) {
+    enum { FRAMES = 100, ROWS = 1000 };
+    test_daemon *d = daemon_start(ARGS("--feed-wait", "60"));
+    void *stopped = daemon_subscribe(d, "each/");
+    json_t *values = keep_for_test(json_array());
+    for (int i = 0; i < ROWS; i++)
+        json_array_append_new(values, json_integer(i));
+    const char *name = text_of("%0255d", 0); /* so that the kernel's buffers hold few of the updates */
+    bd_text frame = packed_json("{'name':'%s','value':%s}", name, json_text(values));
+    for (int i = 0; i < FRAMES; i++)
+        daemon_push_bytes(d, frame.data, frame.size);
+    WAIT_UNTIL(daemon_stat(d, "accepted") > 20000);
+    kill(d->process->pid, SIGTERM);
+    WAIT_UNTIL(strstr(daemon_log(d), "no longer waiting for subscribers"));
+    zmq_disconnect(stopped, d->feed); /* or the exit would wait for it */
+    cr_assert_eq(process_wait(d->process).status, 0);
+    daemon_restart(d);
+    cr_assert_eq(number_at(daemon_get(d, name), "n"), FRAMES * ROWS);
+    daemon_stop(d);
+}
