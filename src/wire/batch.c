@@ -78,8 +78,12 @@ BD_INLINE double *start_features(bd_batch *batch, bd_row *row, size_t count) {
     return (double *)batch->features.data + row->first_feature;
 }
 
+BD_INLINE bool is_feature(bd_token token) {
+    return token.type == BD_TOKEN_NUMBER || token.type == BD_TOKEN_BOOL;
+}
+
 BD_INLINE void set_feature(bd_row *row, double *feature, bd_token value) {
-    *feature = value.type == BD_TOKEN_NUMBER || value.type == BD_TOKEN_BOOL ? value.number : NAN;
+    *feature = is_feature(value) ? value.number : NAN;
     if (BD_UNLIKELY(!in_range(BD_ROW_X, *feature)))
         bd_row_fault(row, BD_FAULT_RANGE, BD_ROW_X);
 }
@@ -137,13 +141,13 @@ static bool make_room(bd_batch *batch, size_t count, bd_error *error) {
     return true;
 }
 
-/* Whether the array at the cursor holds only numbers, which makes it the x of all rows and not a column. */
+/* Whether the array at the cursor holds only features, which makes it the x of all rows and not a column. */
 static bool is_flat(bd_frame *frame, const char *at, size_t length) {
     bd_cursor cursor = bd_cursor_at(frame, at);
-    size_t numbers = 0;
-    while (numbers < length && bd_next(&cursor).type == BD_TOKEN_NUMBER)
-        numbers++;
-    return numbers > 0 && numbers == length;
+    size_t features = 0;
+    while (features < length && is_feature(bd_next(&cursor)))
+        features++;
+    return features > 0 && features == length;
 }
 
 BD_INLINE void read_cells(bd_cursor *cursor, bd_batch *batch, bd_row_key key, size_t length) {

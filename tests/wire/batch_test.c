@@ -52,6 +52,18 @@ Test(batch, a_flat_x_serves_every_row) {
     cr_assert(second->features == 3 && second->x[2] == 9 && second->time_s == -5 && second->t == 3);
 }
 
+Test(batch, booleans_serve_as_features_in_every_shape) {
+    const bd_text frames[] = {
+        packed_json("{'value':1,'x':[5,true,false]}"), packed_json("[{'value':1,'x':[5,true,false]}]"),
+        packed_json("{'value':[1],'x':[5,true,false]}"), packed_json("{'value':[1],'x':[[5,true,false]]}")};
+    for (size_t i = 0; i < sizeof frames / sizeof *frames; i++) {
+        decode(frames[i]);
+        cr_assert_str_empty(fault_of(0), "frame %zu", i);
+        const bd_reading *reading = &batch.rows[0].reading;
+        cr_assert(reading->features == 3 && reading->x[0] == 5 && reading->x[1] == 1 && reading->x[2] == 0);
+    }
+}
+
 Test(batch, every_number_type_serves) {
     const char frame[] = "\x81\xa5value\x99\x05\xff\xcc\xc8\xd1\xfc\x18\xce\0\1\0\0\xcf\x80\0\0\0\0\0\0\0"
                          "\xca\x3f\xc0\0\0\xc3\xc0";
