@@ -10,39 +10,22 @@
 /* An eighth of the default, for the sake of limits on address space. */
 enum { STACK_BYTES = 1 << 20 };
 
-typedef struct {
-    bd_job *first, *last;
-} job_queue;
-
 struct bd_workers {
     int niceness, wake;
     pthread_mutex_t lock;
     pthread_cond_t submitted;
-    job_queue waiting, done;
+    bd_job_queue waiting, done;
     bool finishing;
     size_t thread_count;
     pthread_t threads[];
 };
 
-static void push(job_queue *queue, bd_job *job) {
-    job->next = NULL;
-    *(queue->first ? &queue->last->next : &queue->first) = job;
-    queue->last = job;
-}
-
-static bd_job *pop(job_queue *queue) {
-    bd_job *job = queue->first;
-    if (job)
-        queue->first = job->next;
-    return job;
-}
-
 /* NULL once there will be no more. */
 static bd_job *await_job(bd_workers *workers) {
     pthread_mutex_lock(&workers->lock);
-    while (!workers->waiting.first && !workers->finishing)
+    while (STAILQ_EMPTY(&workers->waiting) && !workers->finishing)
         pthread_cond_wait(&workers->submitted, &workers->lock);
-    bd_job *job = pop(&workers->waiting);
+    bd_job *job = bd_job_dequeue(&workers->waiting);
     pthread_mutex_unlock(&workers->lock);
     return job;
 }
@@ -53,7 +36,7 @@ static void *work(void *argument) {
     for (bd_job *job; (job = await_job(workers));) {
         bd_job_run(job);
         pthread_mutex_lock(&workers->lock);
-        push(&workers->done, job);
+        STAILQ_INSERT_TAIL(&workers->done, job, link);
         pthread_mutex_unlock(&workers->lock);
         eventfd_write(workers->wake, 1);
     }
@@ -68,6 +51,8 @@ bd_workers *bd_workers_start(size_t threads, int niceness, const char *name, int
     }
     workers->niceness = niceness;
     workers->wake = wake;
+    STAILQ_INIT(&workers->waiting);
+    STAILQ_INIT(&workers->done);
     pthread_mutex_init(&workers->lock, NULL);
     pthread_cond_init(&workers->submitted, NULL);
     pthread_attr_t attributes;
@@ -107,14 +92,14 @@ void bd_workers_free(bd_workers *workers) {
 
 void bd_workers_submit(bd_workers *workers, bd_job *job) {
     pthread_mutex_lock(&workers->lock);
-    push(&workers->waiting, job);
+    STAILQ_INSERT_TAIL(&workers->waiting, job, link);
     pthread_mutex_unlock(&workers->lock);
     pthread_cond_signal(&workers->submitted);
 }
 
 bd_job *bd_workers_take(bd_workers *workers) {
     pthread_mutex_lock(&workers->lock);
-    bd_job *job = pop(&workers->done);
+    bd_job *job = bd_job_dequeue(&workers->done);
     pthread_mutex_unlock(&workers->lock);
     return job;
 }

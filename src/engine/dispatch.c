@@ -39,7 +39,7 @@ void bd_requests_after_commit(bd_engine *engine) {
     const bd_checkpoint *checkpoint = &engine->checkpoint;
     bd_request_queue *unstored = &engine->requests.unstored;
     while (unstored->first && (checkpoint->failure.code || unstored->first->commit <= checkpoint->commits)) {
-        bd_request *request = bd_queue_pop(unstored);
+        bd_request *request = bd_request_dequeue(unstored);
         engine->requests.unstored_count--;
         if (request->commit > checkpoint->commits)
             bd_fail(&request->error, BD_STORAGE,
@@ -67,16 +67,12 @@ static bd_progress run_op(bd_engine *engine, bd_request *request, bd_now now) {
     return request->error.code ? BD_ANSWER : progress;
 }
 
-static bool is_unfinished(bd_progress progress) {
-    return progress == BD_CONTINUE || progress == BD_BLOCKED;
-}
-
 static void conclude(bd_engine *engine, bd_request *request, bd_progress progress) {
     if (progress == BD_ANSWER) {
         bd_request_answer(engine, request);
     } else if (progress == BD_ONCE_STORED) {
         request->commit = bd_checkpoint_needed(engine);
-        bd_queue_push(&engine->requests.unstored, request);
+        bd_request_enqueue(&engine->requests.unstored, request);
         engine->requests.unstored_count++;
         bd_requests_after_commit(engine);
     }
@@ -100,7 +96,7 @@ static bd_progress take_turn(bd_engine *engine, bd_connection *connection, bd_no
     bd_progress progress = run_op(engine, request, now);
     if (progress == BD_BLOCKED)
         return progress;
-    if (!is_unfinished(progress))
+    if (progress != BD_CONTINUE)
         connection->requests.first = second;
     TAILQ_REMOVE(&engine->requests.busy, connection, link);
     if (connection->requests.first)
@@ -125,7 +121,7 @@ void bd_engine_request(bd_engine *engine, bd_caller caller, bd_text body, bd_now
         bd_request_answer(engine, request);
         return;
     }
-    bd_queue_push(&connection->requests, request);
+    bd_request_enqueue(&connection->requests, request);
     /* A new `observe` must not keep taking the intake from those that wait for it. */
     bool alone = TAILQ_FIRST(&engine->requests.busy) == connection;
     if (connection->requests.first == request && (alone || request->op != BD_OP_OBSERVE))
@@ -150,7 +146,7 @@ double bd_requests_work(bd_engine *engine, bd_now now) {
 }
 
 static void refuse_all(bd_engine *engine, bd_request_queue *queue) {
-    for (bd_request *request; (request = bd_queue_pop(queue));) {
+    for (bd_request *request; (request = bd_request_dequeue(queue));) {
         bd_fail(&request->error, BD_UNAVAILABLE, BD_STOPPING_MESSAGE);
         bd_request_answer(engine, request);
     }

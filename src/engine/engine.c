@@ -25,6 +25,7 @@ bd_engine *bd_engine_new(const bd_limits *limits, const bd_host *host) {
     engine->host = *host;
     randombytes_buf(&engine->random, sizeof engine->random);
     bd_requests_init(&engine->requests);
+    bd_latest_init(&engine->latest);
     bool ready = bd_feeds_init(&engine->feeds) && bd_history_init(&engine->history, limits->history_bytes);
     for (bd_record_kind kind = 0; ready && kind < BD_RECORD_KINDS; kind++) {
         engine->ledgers[kind].kind = kind;

@@ -7,24 +7,28 @@ enum { SUMMARY_SLICE = 16, SNAPSHOT_SLICE = 256 };
 #define ROUND_S 0.1
 
 struct bd_snapshot {
-    bd_snapshot *next;
+    STAILQ_ENTRY(bd_snapshot) link;
     bd_name_copy stem;   /* the prefix without a closing slash: the names that it takes all start so */
     bool whole_level;    /* there was such a slash */
     bd_name_copy resume; /* the first name not yet looked at */
 };
+
+void bd_latest_init(bd_latest *latest) {
+    STAILQ_INIT(&latest->snapshots);
+}
 
 bool bd_latest_reserve(bd_latest *latest, size_t id_bound) {
     return bd_idset_reserve(&latest->changed, id_bound) && bd_idset_reserve(&latest->sending, id_bound);
 }
 
 static void drop_snapshot(bd_latest *latest) {
-    bd_snapshot *snapshot = latest->first_snapshot;
-    latest->first_snapshot = snapshot->next;
+    bd_snapshot *snapshot = STAILQ_FIRST(&latest->snapshots);
+    STAILQ_REMOVE_HEAD(&latest->snapshots, link);
     free(snapshot);
 }
 
 void bd_latest_free(bd_latest *latest) {
-    while (latest->first_snapshot)
+    while (!STAILQ_EMPTY(&latest->snapshots))
         drop_snapshot(latest);
     bd_idset_free(&latest->changed);
     bd_idset_free(&latest->sending);
@@ -46,8 +50,7 @@ void bd_latest_snapshot(bd_latest *latest, bd_text prefix) {
     snapshot->whole_level = whole_level;
     bd_name_keep(&snapshot->stem, prefix);
     snapshot->resume = snapshot->stem;
-    *(latest->first_snapshot ? &latest->last_snapshot->next : &latest->first_snapshot) = snapshot;
-    latest->last_snapshot = snapshot;
+    STAILQ_INSERT_TAIL(&latest->snapshots, snapshot, link);
 }
 
 /* Returns whether the snapshot is complete. */
@@ -87,13 +90,13 @@ double bd_latest_work(bd_engine *engine, bd_now now) {
     bd_latest *latest = &engine->latest;
     if (engine->feeds.paused)
         return INFINITY;
-    if (latest->first_snapshot && scan_snapshot(engine, latest->first_snapshot))
+    if (!STAILQ_EMPTY(&latest->snapshots) && scan_snapshot(engine, STAILQ_FIRST(&latest->snapshots)))
         drop_snapshot(latest);
     if (latest->sending.count == 0 && now.steady_s >= latest->next_round_s)
         bd_idset_swap(&latest->changed, &latest->sending);
     if (latest->sending.count > 0)
         send_slice(engine, now);
-    if (latest->sending.count > 0 || latest->first_snapshot)
+    if (latest->sending.count > 0 || !STAILQ_EMPTY(&latest->snapshots))
         return now.steady_s;
     return latest->changed.count > 0 ? latest->next_round_s : INFINITY;
 }

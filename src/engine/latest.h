@@ -4,15 +4,18 @@
 
 #include "engine/parameter.h"
 
+#include <sys/queue.h>
+
 typedef struct bd_snapshot bd_snapshot;
 
-/* Start from {0}; release with bd_latest_free(). */
+/* Start from zeros and bd_latest_init(); release with bd_latest_free(). */
 typedef struct {
     bd_idset changed, sending;
     double next_round_s; /* steady */
-    bd_snapshot *first_snapshot, *last_snapshot;
+    STAILQ_HEAD(, bd_snapshot) snapshots;
 } bd_latest;
 
+void bd_latest_init(bd_latest *latest);
 bool bd_latest_reserve(bd_latest *latest, size_t id_bound);
 void bd_latest_free(bd_latest *latest);
 

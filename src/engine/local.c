@@ -4,7 +4,7 @@
 
 struct bd_local {
     bd_engine *engine;
-    bd_job *jobs;
+    bd_job_queue jobs;
     bd_buffer reply;
     bool answered;
 };
@@ -24,14 +24,11 @@ static bool drop_message(void *context, bd_text topic, bd_text body) {
 
 static void keep_job(void *context, bd_job *job) {
     bd_local *local = context;
-    job->next = local->jobs;
-    local->jobs = job;
+    STAILQ_INSERT_TAIL(&local->jobs, job, link);
 }
 
 static void run_jobs(bd_local *local, bd_now now) {
-    while (local->jobs) {
-        bd_job *job = local->jobs;
-        local->jobs = job->next;
+    for (bd_job *job; (job = bd_job_dequeue(&local->jobs));) {
         bd_job_run(job);
         bd_engine_finish_job(local->engine, job, now);
     }
@@ -41,6 +38,7 @@ bd_local *bd_local_new(void) {
     bd_local *local = calloc(1, sizeof *local);
     if (!local)
         return NULL;
+    STAILQ_INIT(&local->jobs);
     bd_host host = {
         .context = local, .reply = keep_reply, .publish = drop_message, .start_job = keep_job, .workers = 1};
     local->engine = bd_engine_new(&BD_DEFAULT_LIMITS, &host);

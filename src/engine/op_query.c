@@ -91,7 +91,7 @@ void bd_queries_work(bd_engine *engine, bd_now now) {
     for (bd_lane lane = 0; lane < BD_LANES; lane++) {
         bd_request_queue *queue = &engine->requests.queries[lane];
         while (queue->first && bd_tasks_have_room(engine, lane)) {
-            bd_request *request = bd_queue_pop(queue);
+            bd_request *request = bd_request_dequeue(queue);
             if (!start_query(engine, request, lane, now))
                 bd_tasks_answer(engine, request);
         }
@@ -103,7 +103,7 @@ static bd_progress enqueue(bd_engine *engine, bd_request *request, bd_now now) {
     if (!parameter || !bd_tasks_admit(engine, request))
         return BD_ANSWER;
     request->query.name = bd_request_name(request);
-    bd_queue_push(&engine->requests.queries[bd_lane_of(parameter->spec)], request);
+    bd_request_enqueue(&engine->requests.queries[bd_lane_of(parameter->spec)], request);
     bd_queries_work(engine, now); /* before the connection's next request can change the parameter */
     return BD_HANDED_ON;
 }

@@ -97,7 +97,7 @@ void bd_refits_want(bd_engine *engine, bd_parameter *parameter, unsigned effects
 }
 
 void bd_refits_request(bd_engine *engine, bd_parameter *parameter, bd_request *request, bd_now now) {
-    bd_queue_push(&ticket_of(parameter)->waiting, request);
+    bd_request_enqueue(&ticket_of(parameter)->waiting, request);
     want_by(&engine->refits, parameter, now.steady_s - REQUEST_LEAD_S);
 }
 
@@ -112,8 +112,8 @@ static void cancel(bd_refits *refits, bd_parameter *parameter) {
     ticket->wanted = false;
     if (!ticket->running)
         return;
-    for (bd_request *request; (request = bd_queue_pop(&ticket->running->waiting));)
-        bd_queue_push(&ticket->waiting, request);
+    for (bd_request *request; (request = bd_request_dequeue(&ticket->running->waiting));)
+        bd_request_enqueue(&ticket->waiting, request);
     atomic_store(&ticket->running->task.job.cancelled, true);
     ticket->running->parameter = NULL;
     ticket->running = NULL;
@@ -130,7 +130,7 @@ void bd_refits_restart(bd_engine *engine, bd_parameter *parameter, bd_now now) {
 }
 
 static void refuse_waiting(bd_engine *engine, bd_request_queue *waiting, bd_code code, const char *cause) {
-    for (bd_request *request; (request = bd_queue_pop(waiting));) {
+    for (bd_request *request; (request = bd_request_dequeue(waiting));) {
         bd_fail(&request->error, code, "%s", cause);
         bd_tasks_answer(engine, request);
     }
@@ -162,7 +162,7 @@ static void take_result(bd_engine *engine, bd_fit_job *job, bd_now now) {
     engine->counts.refits++;
     bd_feeds_update(engine, parameter, NULL, NAN);
     bd_review(engine, parameter, now);
-    for (bd_request *request; (request = bd_queue_pop(&job->waiting));) {
+    for (bd_request *request; (request = bd_request_dequeue(&job->waiting));) {
         bd_summary_put(&request->reply, parameter, now.wall_s);
         bd_tasks_answer(engine, request);
     }

@@ -8,6 +8,7 @@
 
 typedef struct bd_request bd_request;
 
+/* Unlike those of sys/queue.h, it starts from zeros and can be moved, as a parameter's ticket needs. */
 typedef struct {
     bd_request *first, *last;
 } bd_request_queue;
@@ -80,13 +81,13 @@ bd_text bd_request_name(bd_request *request);
 /* Reads `name` as the last key, and finds that parameter. NULL after a failure. */
 bd_parameter *bd_request_parameter(bd_engine *engine, bd_request *request);
 
-static inline void bd_queue_push(bd_request_queue *queue, bd_request *request) {
+static inline void bd_request_enqueue(bd_request_queue *queue, bd_request *request) {
     request->next = NULL;
     *(queue->first ? &queue->last->next : &queue->first) = request;
     queue->last = request;
 }
 
-static inline bd_request *bd_queue_pop(bd_request_queue *queue) {
+static inline bd_request *bd_request_dequeue(bd_request_queue *queue) {
     bd_request *request = queue->first;
     if (request)
         queue->first = request->next;

@@ -40,8 +40,7 @@ static bool on_publish(void *context, bd_text topic, bd_text body) {
 
 static void on_job(void *context, bd_job *job) {
     fuzz_rig *rig = context;
-    job->next = rig->jobs;
-    rig->jobs = job;
+    STAILQ_INSERT_TAIL(&rig->jobs, job, link);
 }
 
 static void store(fuzz_rig *rig, stored_record new) {
@@ -100,6 +99,7 @@ void rig_open(fuzz_rig *rig) {
                     .store_path = store_path};
     *rig = (fuzz_rig){.engine = bd_engine_new(&limits, &host), .now = {.wall_s = 1.7e9, .steady_s = 1000}};
     require(rig->engine, "out of memory");
+    STAILQ_INIT(&rig->jobs);
     bd_engine_subscribe(rig->engine, bd_text_of(""));
 }
 
@@ -110,9 +110,7 @@ static void advance(fuzz_rig *rig, double seconds) {
 
 /* Does what a host owes the engine, and returns the time until it is next needed. */
 static double turn(fuzz_rig *rig) {
-    while (rig->jobs) {
-        bd_job *job = rig->jobs;
-        rig->jobs = job->next;
+    for (bd_job *job; (job = bd_job_dequeue(&rig->jobs));) {
         bd_job_run(job);
         bd_engine_finish_job(rig->engine, job, rig->now);
     }
@@ -121,7 +119,7 @@ static double turn(fuzz_rig *rig) {
         bd_engine_committed(rig->engine, NULL);
     }
     double wait_s = bd_engine_work(rig->engine, rig->now) - rig->now.steady_s;
-    return rig->jobs || rig->committing ? 0 : fmax(wait_s, 0);
+    return !STAILQ_EMPTY(&rig->jobs) || rig->committing ? 0 : fmax(wait_s, 0);
 }
 
 static void settle(fuzz_rig *rig, bool stopping) {

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     bd_engine *engine;
     bd_now now;
-    bd_job *jobs;
+    bd_job_queue jobs;
     bool committing, waiting;
     bd_segment *segments; /* all that were committed */
     bd_buffer store;      /* stored_record entries that point into them, by kind and id */
