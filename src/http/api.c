@@ -22,7 +22,7 @@ static enum MHD_Result relay(bd_exchange *exchange, bd_writer *request, bd_error
     bd_reply reply = {0};
     bool answered = error->code == BD_NO_ERROR &&
                     (exchange->role == BD_ROLE_ADMIN || admit(request, exchange->role, error)) &&
-                    bd_link_ask(exchange->link, request, &reply, error);
+                    bd_channel_ask(exchange->channel, request, &reply, error);
     enum MHD_Result result =
         answered ? bd_respond_reply(exchange, &reply) : bd_respond_error(exchange, error);
     bd_writer_free(request);
@@ -62,7 +62,7 @@ enum MHD_Result bd_serve_request(bd_exchange *exchange) {
 
 enum MHD_Result bd_serve_readings(bd_exchange *exchange) {
     bd_error error = {0};
-    bd_writer request = bd_request_begin("observe");
+    bd_writer request = bd_channel_request("observe");
     put_text_argument(&request, "producer", exchange);
     put_value_argument(&request, "seq", exchange);
     put_body(&request, "readings", exchange, &error);
@@ -71,7 +71,7 @@ enum MHD_Result bd_serve_readings(bd_exchange *exchange) {
 }
 
 enum MHD_Result bd_serve_parameters(bd_exchange *exchange) {
-    bd_writer request = bd_request_begin("list");
+    bd_writer request = bd_channel_request("list");
     put_text_argument(&request, "prefix", exchange);
     put_text_argument(&request, "contains", exchange);
     put_text_argument(&request, "status", exchange);
@@ -83,7 +83,7 @@ enum MHD_Result bd_serve_parameters(bd_exchange *exchange) {
 }
 
 enum MHD_Result bd_serve_parameter(bd_exchange *exchange) {
-    bd_writer request = bd_request_begin("get");
+    bd_writer request = bd_channel_request("get");
     put_text_argument(&request, "name", exchange);
     bd_put_end(&request);
     return relay(exchange, &request, &(bd_error){0});
@@ -94,9 +94,7 @@ enum MHD_Result bd_serve_health(bd_exchange *exchange) {
     static char healthy[] = "{\"ok\":true}\n";
     bd_error error = {0};
     bd_reply reply = {0};
-    bd_writer request = bd_request_begin("stats");
-    bd_put_end(&request);
-    bool ok = bd_link_require(exchange->link, &request, &reply, &error);
+    bool ok = bd_channel_stats(exchange->channel, &reply, &error);
     bd_reply_free(&reply);
     if (!ok)
         return bd_respond_error(exchange, &error);

@@ -2,15 +2,15 @@
 #ifndef BD_HTTP_EXCHANGE_H
 #define BD_HTTP_EXCHANGE_H
 
+#include "http/channel.h"
 #include "http/hub.h"
-#include "http/link.h"
 #include "wire/ops.h"
 
 #include <microhttpd.h>
 
 typedef struct {
     struct MHD_Connection *connection;
-    bd_link *link;
+    bd_channel *channel;
     bd_hub *hub;
     bd_role role;
     bd_buffer body;

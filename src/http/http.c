@@ -23,7 +23,7 @@ struct bd_http {
 };
 
 typedef struct {
-    bd_link link;
+    bd_channel channel;
     bd_inquiry inquiry;
     bool yielded; /* its thread's priority is lowered */
 } http_client;
@@ -36,9 +36,10 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     if (change == MHD_CONNECTION_NOTIFY_STARTED) {
         *slot = client = malloc(sizeof *client);
         if (client)
-            *client = (http_client){.link = {.zmq_context = http->zmq_context, .stopping = &http->stopping}};
+            *client =
+                (http_client){.channel = {.zmq_context = http->zmq_context, .stopping = &http->stopping}};
     } else if (client) {
-        bd_link_close(&client->link);
+        bd_channel_close(&client->channel);
         free(client);
     }
 }
@@ -52,7 +53,7 @@ static bd_inquiry *new_inquiry(bd_http *http, struct MHD_Connection *connection)
         bd_enter_background(NICENESS);
     client->yielded = true;
     client->inquiry =
-        (bd_inquiry){.exchange = {.connection = connection, .link = &client->link, .hub = http->hub}};
+        (bd_inquiry){.exchange = {.connection = connection, .channel = &client->channel, .hub = http->hub}};
     return &client->inquiry;
 }
 

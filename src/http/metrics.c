@@ -9,7 +9,7 @@ enum { PIECE_PARAMETERS = 1000 };
 
 typedef struct {
     bd_source source;
-    bd_link *link;
+    bd_channel *channel;
     bd_pager pager;
     bd_reply reply;
     bd_series series;
@@ -19,7 +19,7 @@ static bool refill(bd_source *source) {
     metrics_scrape *scrape = (metrics_scrape *)source;
     for (size_t count = 0; count < PIECE_PARAMETERS && !scrape->pager.finished;) {
         const msgpack_object *page =
-            bd_pager_next(&scrape->pager, scrape->link, &scrape->reply, &(bd_error){0});
+            bd_pager_next(&scrape->pager, scrape->channel, &scrape->reply, &(bd_error){0});
         if (!page)
             return false;
         bd_series_add(&scrape->series, page);
@@ -37,19 +37,15 @@ static void release(bd_source *source) {
     free(scrape);
 }
 
-static bool ask_stats(metrics_scrape *scrape, bd_error *error) {
-    bd_writer request = bd_request_begin("stats");
-    bd_put_end(&request);
-    return bd_link_require(scrape->link, &request, &scrape->reply, error);
-}
-
 enum MHD_Result bd_serve_metrics(bd_exchange *exchange) {
     metrics_scrape *scrape = malloc(sizeof *scrape);
     if (!scrape)
         return MHD_NO;
-    *scrape = (metrics_scrape){.source = {.refill = refill, .release = release}, .link = exchange->link};
+    *scrape =
+        (metrics_scrape){.source = {.refill = refill, .release = release}, .channel = exchange->channel};
     bd_error error = {0};
-    if (!bd_exchange_name(exchange, "prefix", scrape->pager.prefix, &error) || !ask_stats(scrape, &error)) {
+    if (!bd_exchange_name(exchange, "prefix", scrape->pager.prefix, &error) ||
+        !bd_channel_stats(scrape->channel, &scrape->reply, &error)) {
         release(&scrape->source);
         return bd_respond_error(exchange, &error);
     }

@@ -12,7 +12,7 @@ typedef struct {
     atomic_size_t large_body_bytes; /* held by all requests together */
 } bd_router;
 
-/* One connection's request. Set the exchange's connection, link and hub, and zero the rest. */
+/* One connection's request. Set the exchange's connection, channel and hub, and zero the rest. */
 typedef struct {
     bd_exchange exchange;
     const struct bd_route *route; /* NULL for a file of the dashboard */

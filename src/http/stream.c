@@ -13,7 +13,7 @@ enum { HEARTBEAT_S = 2 };
 
 typedef struct {
     bd_source source;
-    bd_link *link;
+    bd_channel *channel;
     bd_mailbox *mailbox;
     bd_buffer records;
     bd_reply reply;
@@ -39,7 +39,7 @@ static bool append_mail(event_stream *stream, bd_error *error) {
 }
 
 static bool append_sweep_page(event_stream *stream, bd_error *error) {
-    const msgpack_object *page = bd_pager_next(&stream->sweep, stream->link, &stream->reply, error);
+    const msgpack_object *page = bd_pager_next(&stream->sweep, stream->channel, &stream->reply, error);
     for (size_t i = 0; i < bd_object_length(page); i++) {
         const msgpack_object *summary = bd_object_at(page, i);
         if (!stream->whole_name ||
@@ -101,7 +101,7 @@ enum MHD_Result bd_serve_stream(bd_exchange *exchange) {
         return MHD_NO;
     }
     *stream = (event_stream){.source = {.refill = refill, .release = release},
-                             .link = exchange->link,
+                             .channel = exchange->channel,
                              .mailbox = mailbox,
                              .sweep = sweep,
                              .whole_name = whole_name};

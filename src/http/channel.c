@@ -1,4 +1,4 @@
-#include "http/link.h"
+#include "http/channel.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -15,13 +15,14 @@ static bool fail_socket(bd_error *error) {
     return bd_fail(error, BD_UNAVAILABLE, "cannot reach the engine: %s", zmq_strerror(errno));
 }
 
-static bool open_socket(bd_link *link, bd_error *error) {
+static bool open_socket(bd_channel *channel, bd_error *error) {
     int linger_ms = 0;
     int wait_ms = STOP_CHECK_MS;
-    link->socket = zmq_socket(link->zmq_context, ZMQ_DEALER);
-    return (link->socket && zmq_setsockopt(link->socket, ZMQ_LINGER, &linger_ms, sizeof linger_ms) == 0 &&
-            zmq_setsockopt(link->socket, ZMQ_RCVTIMEO, &wait_ms, sizeof wait_ms) == 0 &&
-            zmq_connect(link->socket, "inproc://control") == 0) ||
+    channel->socket = zmq_socket(channel->zmq_context, ZMQ_DEALER);
+    return (channel->socket &&
+            zmq_setsockopt(channel->socket, ZMQ_LINGER, &linger_ms, sizeof linger_ms) == 0 &&
+            zmq_setsockopt(channel->socket, ZMQ_RCVTIMEO, &wait_ms, sizeof wait_ms) == 0 &&
+            zmq_connect(channel->socket, "inproc://control") == 0) ||
            fail_socket(error);
 }
 
@@ -31,24 +32,24 @@ static void free_sent(void *bytes, void *hint) {
 }
 
 /* Hands the bytes over without a copy. */
-static bool send_bytes(bd_link *link, bd_buffer *bytes, bd_error *error) {
+static bool send_bytes(bd_channel *channel, bd_buffer *bytes, bd_error *error) {
     zmq_msg_t message;
     if (bytes->failed || zmq_msg_init_data(&message, bytes->data, bytes->size, free_sent, NULL) != 0)
         return bd_fail_memory(error);
     *bytes = (bd_buffer){0};
-    bool ok = zmq_msg_send(&message, link->socket, ZMQ_DONTWAIT) >= 0 || fail_socket(error);
+    bool ok = zmq_msg_send(&message, channel->socket, ZMQ_DONTWAIT) >= 0 || fail_socket(error);
     zmq_msg_close(&message);
     return ok;
 }
 
-static bool receive_bytes(bd_link *link, bd_buffer *bytes, bd_error *error) {
+static bool receive_bytes(bd_channel *channel, bd_buffer *bytes, bd_error *error) {
     zmq_msg_t message;
     zmq_msg_init(&message);
     bool ok = true;
-    while (ok && zmq_msg_recv(&message, link->socket, 0) < 0) {
+    while (ok && zmq_msg_recv(&message, channel->socket, 0) < 0) {
         if (errno != EAGAIN && errno != EINTR)
             ok = fail_socket(error);
-        else if (*link->stopping)
+        else if (*channel->stopping)
             ok = bd_fail(error, BD_UNAVAILABLE, "the daemon is stopping");
     }
     bd_buffer_clear(bytes);
@@ -58,30 +59,36 @@ static bool receive_bytes(bd_link *link, bd_buffer *bytes, bd_error *error) {
     return ok;
 }
 
-bool bd_link_ask(bd_link *link, bd_writer *request, bd_reply *reply, bd_error *error) {
-    bool ok = (link->socket || open_socket(link, error)) && send_bytes(link, &request->bytes, error) &&
-              receive_bytes(link, &reply->bytes, error);
+bool bd_channel_ask(bd_channel *channel, bd_writer *request, bd_reply *reply, bd_error *error) {
+    bool ok = (channel->socket || open_socket(channel, error)) &&
+              send_bytes(channel, &request->bytes, error) && receive_bytes(channel, &reply->bytes, error);
     bd_writer_free(request);
     if (!ok)
-        bd_link_close(link); /* or a late reply would answer the next request */
+        bd_channel_close(channel); /* or a late reply would answer the next request */
     return ok && bd_document_parse(&reply->document, reply->bytes.data, reply->bytes.size, error);
 }
 
-bool bd_link_require(bd_link *link, bd_writer *request, bd_reply *reply, bd_error *error) {
-    if (!bd_link_ask(link, request, reply, error))
+bool bd_channel_require(bd_channel *channel, bd_writer *request, bd_reply *reply, bd_error *error) {
+    if (!bd_channel_ask(channel, request, reply, error))
         return false;
     bd_code code = bd_reply_code(reply);
     bd_text message = bd_object_text(bd_object_get(&reply->document.root, "error"));
     return code == BD_NO_ERROR || bd_fail(error, code, "%.*s", (int)message.size, message.data);
 }
 
-void bd_link_close(bd_link *link) {
-    if (link->socket)
-        zmq_close(link->socket);
-    link->socket = NULL;
+bool bd_channel_stats(bd_channel *channel, bd_reply *reply, bd_error *error) {
+    bd_writer request = bd_channel_request("stats");
+    bd_put_end(&request);
+    return bd_channel_require(channel, &request, reply, error);
 }
 
-bd_writer bd_request_begin(const char *op) {
+void bd_channel_close(bd_channel *channel) {
+    if (channel->socket)
+        zmq_close(channel->socket);
+    channel->socket = NULL;
+}
+
+bd_writer bd_channel_request(const char *op) {
     bd_writer request = {0};
     bd_put_map(&request, NULL);
     bd_put_string(&request, "op", op);
@@ -103,15 +110,15 @@ void bd_reply_free(bd_reply *reply) {
     bd_document_free(&reply->document);
 }
 
-const msgpack_object *bd_pager_next(bd_pager *pager, bd_link *link, bd_reply *reply, bd_error *error) {
-    bd_writer request = bd_request_begin("list");
+const msgpack_object *bd_pager_next(bd_pager *pager, bd_channel *channel, bd_reply *reply, bd_error *error) {
+    bd_writer request = bd_channel_request("list");
     if (pager->prefix[0])
         bd_put_string(&request, "prefix", pager->prefix);
     if (pager->after[0])
         bd_put_string(&request, "after", pager->after);
     bd_put_integer(&request, "limit", PAGE_SUMMARIES);
     bd_put_end(&request);
-    if (!bd_link_require(link, &request, reply, error))
+    if (!bd_channel_require(channel, &request, reply, error))
         return NULL;
     bd_text next = bd_object_text(bd_object_get(&reply->document.root, "next"));
     pager->finished = !next.data;

@@ -1,18 +1,18 @@
 /* One HTTP connection's line to the engine. */
-#ifndef BD_HTTP_LINK_H
-#define BD_HTTP_LINK_H
+#ifndef BD_HTTP_CHANNEL_H
+#define BD_HTTP_CHANNEL_H
 
 #include "wire/document.h"
 #include "wire/writer.h"
 
 #include <stdatomic.h>
 
-/* Set the first two and zero the rest; release with bd_link_close(). */
+/* Set the first two and zero the rest; release with bd_channel_close(). */
 typedef struct {
     void *zmq_context;
     const atomic_bool *stopping;
     void *socket; /* opened by the first request */
-} bd_link;
+} bd_channel;
 
 /* Start from {0}; release with bd_reply_free(), also after a failure. */
 typedef struct {
@@ -21,15 +21,18 @@ typedef struct {
 } bd_reply;
 
 /* Sends the request, which it frees, and waits. Fails only where no reply came, not where it is a refusal. */
-bool bd_link_ask(bd_link *link, bd_writer *request, bd_reply *reply, bd_error *error);
+bool bd_channel_ask(bd_channel *channel, bd_writer *request, bd_reply *reply, bd_error *error);
 
 /* The same, but a refusal is a failure too. */
-bool bd_link_require(bd_link *link, bd_writer *request, bd_reply *reply, bd_error *error);
+bool bd_channel_require(bd_channel *channel, bd_writer *request, bd_reply *reply, bd_error *error);
 
-void bd_link_close(bd_link *link);
+/* The same for `stats`. */
+bool bd_channel_stats(bd_channel *channel, bd_reply *reply, bd_error *error);
+
+void bd_channel_close(bd_channel *channel);
 
 /* Starts a request in a new writer, and leaves its map open. */
-bd_writer bd_request_begin(const char *op);
+bd_writer bd_channel_request(const char *op);
 
 /* BD_NO_ERROR where the reply is ok. */
 bd_code bd_reply_code(const bd_reply *reply);
@@ -43,6 +46,6 @@ typedef struct {
 } bd_pager;
 
 /* The next page's summaries, which lie in the reply; NULL after a failure. */
-const msgpack_object *bd_pager_next(bd_pager *pager, bd_link *link, bd_reply *reply, bd_error *error);
+const msgpack_object *bd_pager_next(bd_pager *pager, bd_channel *channel, bd_reply *reply, bd_error *error);
 
 #endif
