@@ -9,7 +9,6 @@
 #include "daemon/security_keys.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -110,12 +109,7 @@ static bool start_handler(bd_guard *guard, void *zmq_context, bd_error *error) {
         zmq_setsockopt(guard->handler, ZMQ_LINGER, &linger_ms, sizeof linger_ms) != 0 ||
         zmq_bind(guard->handler, "inproc://zeromq.zap.01") != 0)
         return bd_fail(error, BD_UNAVAILABLE, "cannot check keys: %s", zmq_strerror(errno));
-    /* Signals are for the main thread. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     int failure = pthread_create(&guard->thread, NULL, serve_handshakes, guard);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     guard->running = failure == 0;
     return guard->running || bd_fail(error, BD_UNAVAILABLE, "cannot check keys: %s", strerror(failure));
 }

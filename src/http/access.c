@@ -1,9 +1,10 @@
 #include "http/access.h"
 
+#include "wire/grants.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <sodium.h>
-#include <stdio.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,9 +16,9 @@ typedef struct {
     bd_role role;
 } known_token;
 
-static known_token hash_token(const char *token) {
+static known_token hash_token(bd_text token) {
     known_token known = {0};
-    crypto_generichash(known.hash, sizeof known.hash, (const unsigned char *)token, strlen(token), NULL, 0);
+    crypto_generichash(known.hash, sizeof known.hash, (const unsigned char *)token.data, token.size, NULL, 0);
     return known;
 }
 
@@ -30,39 +31,26 @@ static const known_token *find_token(const bd_access *access, const known_token 
     return NULL;
 }
 
-/* Returns what is wrong with the line, or NULL. It never quotes the line, which may hold a secret. */
-static const char *add_line(bd_access *access, char *line) {
-    static const char blanks[] = " \t\r\n";
-    char *rest = NULL;
-    const char *role = strtok_r(line, blanks, &rest);
-    if (!role || role[0] == '#')
-        return NULL;
-    const char *token = strtok_r(NULL, blanks, &rest);
-    const char *comment = strtok_r(NULL, blanks, &rest);
-    known_token known = hash_token(token ? token : "");
-    if (!token || (comment && comment[0] != '#') || !bd_role_parse(bd_text_of(role), &known.role))
-        return "expected read, write or admin, and then a token";
-    if (strlen(token) < SHORTEST_TOKEN)
-        return "a token needs at least 16 characters";
+static bool add_token(void *context, const bd_grant *grant, bd_error *error) {
+    bd_access *access = context;
+    if (grant->next_word.size > 0 && grant->next_word.data[0] != '#')
+        return bd_fail(error, BD_BAD_REQUEST, "only a # comment may follow the token");
+    if (grant->credential.size < SHORTEST_TOKEN)
+        return bd_fail(error, BD_BAD_REQUEST, "a token needs at least %d characters", SHORTEST_TOKEN);
+    known_token known = hash_token(grant->credential);
+    known.role = grant->role;
     if (find_token(access, &known))
-        return "this token is on an earlier line too";
-    return bd_buffer_append(&access->tokens, &known, sizeof known) ? NULL : "out of memory";
+        return bd_fail(error, BD_BAD_REQUEST, "this token is on an earlier line too");
+    return bd_buffer_append(&access->tokens, &known, sizeof known) || bd_fail_memory(error);
 }
 
 static bool read_tokens(bd_access *access, FILE *file, const char *path, bd_error *error) {
     struct stat status;
     if (fstat(fileno(file), &status) == 0 && (status.st_mode & (S_IROTH | S_IWOTH)))
         return bd_fail(error, BD_FORBIDDEN, "the token file %s is open to every user; chmod o-rw it", path);
-    char *line = NULL;
-    size_t capacity = 0;
-    size_t number = 0;
-    const char *fault = NULL;
-    for (; !fault && getline(&line, &capacity, file) >= 0; number++)
-        fault = add_line(access, line);
-    free(line);
-    if (fault)
-        return bd_fail(error, BD_BAD_REQUEST, "%s, line %zu: %s", path, number, fault);
-    return access->tokens.size > 0 || bd_fail(error, BD_BAD_REQUEST, "the token file %s has no token", path);
+    return bd_grants_read(file, path, add_token, access, error) &&
+           (access->tokens.size > 0 ||
+            bd_fail(error, BD_BAD_REQUEST, "the token file %s has no token", path));
 }
 
 bool bd_access_load(bd_access *access, const char *path, bd_error *error) {
@@ -126,7 +114,7 @@ bool bd_access_role(const bd_access *access, const char *authorization, bd_role 
         return true;
     if (!authorization || strncasecmp(authorization, scheme, strlen(scheme)) != 0)
         return bd_fail(error, BD_FORBIDDEN, "this server needs the header \"Authorization: Bearer TOKEN\"");
-    known_token offered = hash_token(authorization + strlen(scheme));
+    known_token offered = hash_token(bd_text_of(authorization + strlen(scheme)));
     const known_token *known = find_token(access, &offered);
     if (!known)
         return bd_fail(error, BD_FORBIDDEN, "this server does not know that token");

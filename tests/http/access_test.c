@@ -96,7 +96,8 @@ Test(access, an_open_address_needs_tokens_and_a_token_file_is_checked) {
     expect_check(ARGS("--http", "0.0.0.0:7753", "--tokens", token_file("read secret-secret-secret")), NULL);
     expect_check(ARGS("--http", "127.0.0.1:99999"), "--http");
     expect_check(ARGS("--tokens", token_file("read secret")), "16 characters");
-    expect_check(ARGS("--tokens", token_file("\nsecret-secret-secret read")), "line 2");
+    expect_check(ARGS("--tokens", token_file("\nsecret-secret-secret read")), "tokens:2: a line starts with");
+    expect_check(ARGS("--tokens", token_file("read secret-secret-secret more")), "only a # comment");
     expect_check(ARGS("--tokens", token_file("read secret-secret-secret\nadmin secret-secret-secret")),
                  "earlier line");
     expect_check(ARGS("--tokens", token_file("# nobody")), "no token");
