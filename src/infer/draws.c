@@ -71,11 +71,16 @@ void bd_draws_resample(const bd_draws *draws, bd_random *random, size_t count, s
     }
 }
 
-double bd_draws_sd(const bd_draws *draws, const double *values) {
+double bd_draws_mean(const bd_draws *draws, const double *values) {
     double mean = 0;
     for (size_t i = 0; i < draws->count; i++)
         if (draws->weights[i] > 0)
             mean += draws->weights[i] * values[i];
+    return mean;
+}
+
+double bd_draws_sd(const bd_draws *draws, const double *values) {
+    double mean = bd_draws_mean(draws, values);
     double variance = 0;
     for (size_t i = 0; i < draws->count; i++)
         if (draws->weights[i] > 0)

@@ -26,6 +26,7 @@ double bd_draws_effective_size(const bd_draws *draws);
 void bd_draws_resample(const bd_draws *draws, bd_random *random, size_t count, size_t *indices);
 
 /* Of a quantity with one of `values` for each point. */
+double bd_draws_mean(const bd_draws *draws, const double *values);
 double bd_draws_sd(const bd_draws *draws, const double *values);
 
 /* The same quantity's quantiles at `count` rising probabilities; NaN where a value that has weight is NaN.

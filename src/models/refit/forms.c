@@ -25,17 +25,15 @@ static double distance(const bd_gauge *gauge, double value) {
 /* `values` holds the quantity at each draw, standardised, with any log undone. */
 static bool form_of_draws(const bd_draws *draws, const double *values, const bd_gauge *gauge,
                           bd_marginal *form, double *knots) {
-    double probabilities[BD_KNOTS], mean = 0;
+    double probabilities[BD_KNOTS];
     for (size_t k = 0; k < BD_KNOTS; k++)
         probabilities[k] = bd_normal_cdf(bd_knot_deviates[k]);
     if (!bd_draws_quantiles(draws, values, BD_KNOTS, probabilities, knots))
         return false;
     for (size_t k = 0; k < BD_KNOTS; k++)
         knots[k] = distance(gauge, knots[k]);
-    for (size_t i = 0; i < draws->count; i++)
-        mean += draws->weights[i] > 0 ? draws->weights[i] * values[i] : 0;
     *form =
-        (bd_marginal){.mean = distance(gauge, mean),
+        (bd_marginal){.mean = distance(gauge, bd_draws_mean(draws, values)),
                       .lower = knots[1],
                       .median = knots[BD_KNOTS / 2],
                       .upper = knots[BD_KNOTS - 2],

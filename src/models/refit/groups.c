@@ -1,6 +1,7 @@
 #include "models/refit/groups.h"
 
 #include "math/order.h"
+#include "models/closed/bounds.h"
 
 size_t bd_groups_find(const bd_queue *groups, double time_s) {
     size_t low = 0, high = bd_group_count(groups);
@@ -16,17 +17,12 @@ size_t bd_groups_find(const bd_queue *groups, double time_s) {
     return low;
 }
 
-static double larger(double a, double b) {
-    return a > b ? a : b;
-}
-
 void bd_group_absorb(bd_group *group, const bd_group *other) {
-    if (other->reach.start_s < group->reach.start_s)
-        group->reach.start_s = other->reach.start_s;
-    group->reach.end_s = larger(group->reach.end_s, other->reach.end_s);
-    group->largest = larger(group->largest, other->largest);
+    group->reach.start_s = bd_lesser(group->reach.start_s, other->reach.start_s);
+    group->reach.end_s = bd_greater(group->reach.end_s, other->reach.end_s);
+    group->largest = bd_greater(group->largest, other->largest);
     group->members += other->members;
-    group->readings_seen = larger(group->readings_seen, other->readings_seen);
+    group->readings_seen = bd_greater(group->readings_seen, other->readings_seen);
 }
 
 double bd_groups_usual_members(const bd_queue *groups, size_t count, double *scratch, size_t most) {
