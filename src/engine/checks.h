@@ -33,13 +33,21 @@ static inline void bd_checks_add(bd_checks *checks, double score) {
     checks->scored = checks->scored * (1 - BD_COVERAGE_RATE) + (BD_COVERAGE_RATE + tiny);
 }
 
+/* A young estimate follows a step, and learns it as noise, so the scores show it only briefly. But
+ * `bias` starts at 0 and is less noisy then, so over the first 70 scores a limit 3.3 sd out is lower. */
+static inline float bd_checks_bias_limit(const bd_checks *checks) {
+    float young = 0.29F + 0.85F * checks->scored;
+    return young < BD_MISFIT_BIAS ? young : BD_MISFIT_BIAS;
+}
+
 static inline bool bd_checks_alarming(const bd_checks *checks) {
-    return fabsf(checks->bias) > BD_MISFIT_BIAS || checks->width > BD_MISFIT_WIDTH;
+    return fabsf(checks->bias) > bd_checks_bias_limit(checks) || checks->width > BD_MISFIT_WIDTH;
 }
 
 /* Well inside the limits, so that the status does not flicker at them. */
 static inline bool bd_checks_calm(const bd_checks *checks) {
-    return fabsf(checks->bias) < 0.7F * BD_MISFIT_BIAS && checks->width < 0.8F * BD_MISFIT_WIDTH;
+    return fabsf(checks->bias) < 0.7F * bd_checks_bias_limit(checks) &&
+           checks->width < 0.8F * BD_MISFIT_WIDTH;
 }
 
 /* NaN for the first ten readings, whose share would say little. */

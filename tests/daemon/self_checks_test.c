@@ -39,6 +39,27 @@ Test(self_checks, a_three_sigma_step_is_a_misfit_within_50_readings) {
     daemon_stop(d);
 }
 
+Test(self_checks, a_step_after_only_ten_readings_is_nearly_always_noticed) {
+    enum { RUNS = 40 };
+    test_daemon *d = daemon_start(NULL);
+    int noticed = 0;
+    for (int run = 0; run < RUNS; run++) {
+        sensor source = sensor_new(0);
+        source.name = text_of("young%d", run);
+        source.random = (bd_random){(uint64_t)run};
+        sensor_send(d, &source, 10);
+        source.truth += 3;
+        bool misfit = false;
+        for (int sent = 0; sent < 50 && !misfit; sent += 5) {
+            sensor_send(d, &source, 5);
+            misfit = has_status(d, source.name, "misfit");
+        }
+        noticed += misfit;
+    }
+    cr_assert_geq(noticed, 34, "%d of %d", noticed, RUNS); /* 38 are expected, with an sd of 1.4 */
+    daemon_stop(d);
+}
+
 Test(self_checks, understated_noise_shows_in_coverage_and_as_a_misfit) {
     test_daemon *d = daemon_start(NULL);
     sensor source = sensor_new(0);
