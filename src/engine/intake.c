@@ -168,19 +168,20 @@ static BD_NOINLINE bool apply_to_new(bd_engine *engine, bd_intake *intake, bd_ro
 }
 
 static void apply_group(bd_engine *engine, bd_intake *intake, bd_row *rows, size_t count, bd_error *error) {
-    bd_entry *found[BD_LOOKUP_GROUP];
+    bd_ledger *parameters = bd_parameters(engine);
     size_t names = intake->batch.has_one_name ? 1 : count;
-    bd_lookup(&bd_parameters(engine)->table, rows, names, found);
-    for (size_t i = 0; i < names; i++)
-        if (found[i])
-            bd_ledger_touch(engine, bd_parameters(engine), found[i]);
+    bd_lookup lookup;
+    bd_lookup_begin(&lookup, &parameters->table, rows, names);
 
-    bd_entry *const *next = found;
-    size_t step = names > 1;
-    for (bd_row *row = rows; row < rows + count; row++, next += step)
-        if (BD_UNLIKELY(*next ? !apply(engine, intake, (bd_parameter *)*next, row, error)
+    bd_entry *entry = NULL;
+    for (size_t i = 0; i < count; i++) {
+        bd_row *row = &rows[i];
+        if (i < names && (entry = bd_lookup_row(&lookup, i, row->name)))
+            bd_ledger_touch(engine, parameters, entry);
+        if (BD_UNLIKELY(entry ? !apply(engine, intake, (bd_parameter *)entry, row, error)
                               : !apply_to_new(engine, intake, row, error)))
             reject(engine, intake, row, error);
+    }
 }
 
 void bd_intake_apply(bd_engine *engine, bd_intake *intake) {

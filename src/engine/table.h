@@ -64,15 +64,12 @@ static inline const bd_slot *bd_table_probe(const bd_table *table, size_t from, 
     return slot;
 }
 
-static inline void *bd_table_find_hashed(const bd_table *table, bd_text key, uint64_t hash) {
+static inline void *bd_table_find(const bd_table *table, bd_text key) {
+    uint64_t hash = bd_table_hash(table, key);
     const bd_slot *slot = bd_table_probe(table, hash, hash);
     while (slot->entry && !bd_text_equal(bd_entry_key(slot->entry), key))
         slot = bd_table_probe(table, (size_t)(slot - table->slots) + 1, hash);
     return slot->entry;
-}
-
-static inline void *bd_table_find(const bd_table *table, bd_text key) {
-    return bd_table_find_hashed(table, key, bd_table_hash(table, key));
 }
 
 static inline void *bd_table_at(const bd_table *table, size_t id) {
