@@ -13,9 +13,9 @@ enum { NOTICES_PER_TURN = 256, MAX_NOTICE_BYTES = 4096, BURST_BYTES = 128 << 10 
 
 /* Gathering begins with a turn of so many frames, under so many subscriptions. It ends when the frames pause,
  * after the longest time, or at so many bytes. */
-enum { FLOOD_FRAMES = 64, MANY_SUBSCRIPTIONS = 16, GATHERED_BYTES = 512 << 10 };
+enum { FLOOD_FRAMES = 64, MANY_SUBSCRIPTIONS = 16, GATHERED_BYTES = 1536 << 10 };
 #define GATHER_PAUSE_S 0.0004
-#define GATHER_LONGEST_S 0.004
+#define GATHER_LONGEST_S 0.01
 
 /* A subscriber that keeps up reads half of its queue within a wait, so at the end it may need two. */
 static int linger_ms(double wait_s) {
