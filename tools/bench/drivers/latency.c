@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -52,8 +53,11 @@ int main(int argc, char **argv) {
                      .burst = strtol(argv[6], NULL, 10)};
     if (plan.readings < 1 || plan.burst < 1)
         fail("the counts must be at least 1");
-    plan.sent_s = checked(calloc(plan.readings, sizeof *plan.sent_s));
-    double *waits_us = checked(calloc(plan.readings, sizeof *waits_us));
+    plan.sent_s = checked(malloc(plan.readings * sizeof *plan.sent_s));
+    double *waits_us = checked(malloc(plan.readings * sizeof *waits_us));
+    /* In a virtual machine, the first touch of a page can stall this driver for milliseconds. */
+    for (long i = 0; i < plan.readings; i++)
+        plan.sent_s[i] = waits_us[i] = NAN;
     zmq_pollitem_t subscriber = {.socket = connect_socket(ZMQ_SUB, argv[2]), .events = ZMQ_POLLIN};
     subscribe(subscriber.socket, argv[4]);
     await_subscriptions(plan.pusher, &subscriber, 1);
