@@ -1,4 +1,4 @@
-/* BFGS only estimates how far the minimum is, so the real Hessian has the last word. An analytic one comes
+/* BFGS only estimates how far the minimum is, so the real Hessian has the last word. It comes
  * with the pass that takes a step, so the last steps are Newton's. The final one is tiny, and taken on trust.
  */
 #include "infer/mode.h"
@@ -9,9 +9,9 @@
 enum { MAX_EVALUATIONS = 500, MAX_SETBACKS = 3 };
 
 /* Distances from the minimum, in standard deviations. */
-static const double WITHIN_A_STEP = 0.5; /* where BFGS hands over to an analytic Hessian */
+static const double WITHIN_A_STEP = 0.5; /* where BFGS hands over to the Hessian */
 static const double ARRIVED = 1e-3;      /* Newton's step from here leaves about the square of it */
-static const double TIGHT = 1e-5;        /* where BFGS hands over otherwise */
+static const double TIGHT = 1e-5;        /* where BFGS hands over after a setback */
 
 static const double TRUSTED_STEP = 0.01; /* in the coordinates; longer only where the cost levels off */
 
@@ -41,30 +41,7 @@ static bool step_with_hessian(bd_bfgs *search, const bd_objective *objective, bd
     return true;
 }
 
-/* Central differences; a row is NaN where they reach outside the support. */
-static void difference_gradients(bd_bfgs *search, const bd_objective *objective, bd_matrix *hessian) {
-    size_t dim = objective->dim;
-    for (size_t i = 0; i < dim; i++) {
-        double step = fmin(fmax(1e-3 * sqrt(search->inverse_hessian.at[i][i]), 1e-7), 1e-4);
-        double gradients[2][BD_MAX_DIM] = {{0}};
-        bool inside = true;
-        for (size_t side = 0; side < 2; side++) {
-            double x[BD_MAX_DIM];
-            memcpy(x, search->x, sizeof x);
-            x[i] += side ? step : -step;
-            inside &= (bool)isfinite(objective->cost(objective->context, x, gradients[side], NULL));
-            search->evaluations++;
-        }
-        for (size_t j = 0; j < dim; j++)
-            hessian->at[i][j] = inside ? (gradients[1][j] - gradients[0][j]) / (2 * step) : NAN;
-    }
-}
-
 static void measure_hessian(bd_bfgs *search, const bd_objective *objective, bd_matrix *hessian) {
-    if (!objective->has_hessian) {
-        difference_gradients(search, objective, hessian);
-        return;
-    }
     objective->cost(objective->context, search->x, search->gradient, hessian);
     search->evaluations++;
 }
@@ -96,7 +73,7 @@ bd_mode bd_find_mode(const bd_objective *objective, const double *start, const b
     size_t dim = objective->dim;
     bd_bfgs search = bd_bfgs_start(objective, start, covariance);
     for (int setbacks = 0;;) {
-        bool eager = objective->has_hessian && setbacks == 0;
+        bool eager = setbacks == 0;
         bd_stop stop = bd_bfgs_run(&search, objective, eager ? WITHIN_A_STEP : TIGHT, MAX_EVALUATIONS);
         if (stop == BD_STOP_BAD_START || stop == BD_STOP_LOST || stop == BD_STOP_CANCELLED)
             return irregular_mode(&search, dim, stop);

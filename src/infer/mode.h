@@ -13,8 +13,8 @@ typedef struct {
     unsigned evaluations; /* calls of cost(), the Hessian's included */
 } bd_mode;
 
-/* BFGS, checked and finished with the real Hessian: the objective's, or else differences of gradients,
- * which cost 2 * dim evaluations. `covariance` is a guess, such as the last fit's, or NULL.
+/* BFGS, checked and finished with the real Hessian, which the objective must have.
+ * `covariance` is a guess, such as the last fit's, or NULL.
  *
  * Where the cost levels off towards infinity, this converges far out, with a huge variance. */
 bd_mode bd_find_mode(const bd_objective *objective, const double *start, const bd_matrix *covariance);

@@ -33,7 +33,7 @@ static void expect_sampled(const known_density *density, const double *start, co
 
 Test(mcmc, finds_known_moments_from_the_laplace_fit) {
     for (size_t k = 0; k < REGULAR_DENSITIES; k++) {
-        bd_mode mode = bd_find_mode(&REGULAR[k]->objective, REGULAR[k]->start, NULL);
+        bd_mode mode = mode_of(&REGULAR[k]->objective, REGULAR[k]->start, NULL);
         expect_sampled(REGULAR[k], mode.x, &mode.covariance);
     }
 }

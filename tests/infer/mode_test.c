@@ -10,14 +10,14 @@ TestSuite(mode, .timeout = 300);
 
 static void expect_found(const known_density *density, const bd_objective *objective,
                          const bd_matrix *guess) {
-    bd_mode mode = bd_find_mode(objective, density->start, guess);
+    bd_mode mode = mode_of(objective, density->start, guess);
     cr_assert(mode.regular && mode.stop == BD_STOP_CONVERGED, "%s", density->name);
     for (size_t i = 0; i < objective->dim; i++)
         cr_expect_float_eq(mode.x[i], density->mode[i], 1e-5 * density->sd[i], "%s", density->name);
     cr_expect_float_eq(mode.cost, objective->cost(NULL, density->mode, NULL, NULL), 1e-9);
 }
 
-Test(mode, is_found_with_or_without_a_hessian_and_from_useless_guesses) {
+Test(mode, is_found_without_a_guess_and_from_useless_ones) {
     bd_matrix guesses[] = {bd_matrix_diagonal(4, 1e-30), bd_matrix_diagonal(4, 1e30),
                            bd_matrix_diagonal(4, NAN)};
     for (size_t k = 0; k < REGULAR_DENSITIES; k++) {
@@ -25,20 +25,14 @@ Test(mode, is_found_with_or_without_a_hessian_and_from_useless_guesses) {
         expect_found(REGULAR[k], &objective, NULL);
         for (size_t i = 0; i < 3; i++)
             expect_found(REGULAR[k], &objective, &guesses[i]);
-        objective.has_hessian = false;
-        expect_found(REGULAR[k], &objective, NULL);
     }
 }
 
 Test(mode, the_covariance_is_the_real_inverse_hessian) {
-    bd_objective objective = SKEWED.objective;
-    for (int analytic = 0; analytic < 2; analytic++) {
-        objective.has_hessian = analytic;
-        bd_mode mode = bd_find_mode(&objective, SKEWED.start, NULL);
-        cr_expect_float_eq(mode.covariance.at[0][0], 0.5, 5e-4);
-        cr_expect_float_eq(mode.covariance.at[0][1], 0.5, 5e-4);
-        cr_expect_float_eq(mode.covariance.at[1][1], 1.5, 5e-4);
-    }
+    bd_mode mode = bd_find_mode(&SKEWED.objective, SKEWED.start, NULL);
+    cr_expect_float_eq(mode.covariance.at[0][0], 0.5, 5e-4);
+    cr_expect_float_eq(mode.covariance.at[0][1], 0.5, 5e-4);
+    cr_expect_float_eq(mode.covariance.at[1][1], 1.5, 5e-4);
 }
 
 static const double ORIGIN[BD_MAX_DIM] = {0};
@@ -73,13 +67,13 @@ Test(mode, a_saddle_or_a_flat_trough_is_not_regular) {
     double curvatures[] = {-1, 0};
     for (size_t i = 0; i < 2; i++) {
         bd_objective objective = {.dim = 2, .context = &curvatures[i], .cost = trough};
-        bd_mode mode = bd_find_mode(&objective, (double[]){1, 0}, NULL);
+        bd_mode mode = mode_of(&objective, (double[]){1, 0}, NULL);
         cr_expect(mode.stop == BD_STOP_CONVERGED && !mode.regular && isnan(mode.covariance.at[0][0]));
     }
 }
 
 Test(mode, a_density_without_a_peak_does_not_converge) {
-    bd_mode pole = bd_find_mode(&POLE.objective, POLE.start, NULL);
+    bd_mode pole = mode_of(&POLE.objective, POLE.start, NULL);
     cr_expect(pole.stop != BD_STOP_CONVERGED && !pole.regular);
     maxima crowded = {6, (double[]){-3, 0.7, 0.9, 0.97, 0.99, 1}, INFINITY};
     bd_objective objective = maxima_objective(&crowded);
@@ -89,7 +83,7 @@ Test(mode, a_density_without_a_peak_does_not_converge) {
 
 Test(mode, reports_a_bad_start_and_a_cancellation) {
     bd_objective objective = WALLED.objective;
-    cr_expect_eq(bd_find_mode(&objective, (double[]){1, 0}, NULL).stop, BD_STOP_BAD_START);
+    cr_expect_eq(mode_of(&objective, (double[]){1, 0}, NULL).stop, BD_STOP_BAD_START);
     objective.cancel = &CANCELLED;
-    cr_expect_eq(bd_find_mode(&objective, WALLED.start, NULL).stop, BD_STOP_CANCELLED);
+    cr_expect_eq(mode_of(&objective, WALLED.start, NULL).stop, BD_STOP_CANCELLED);
 }

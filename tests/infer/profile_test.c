@@ -20,7 +20,7 @@ static double growth(const void *rate, const double *x) {
 }
 
 static double bound(const known_density *density, bd_quantity quantity, double z) {
-    bd_mode mode = bd_find_mode(&density->objective, density->start, NULL);
+    bd_mode mode = mode_of(&density->objective, density->start, NULL);
     return bd_profile_bound(&density->objective, &mode, &quantity, z);
 }
 
@@ -52,7 +52,7 @@ static double shallow(void *context, const double *x, double *gradient, bd_matri
 
 Test(profile, is_infinite_where_the_cost_never_rises_enough_and_nan_if_cancelled) {
     bd_objective objective = {.dim = 1, .cost = shallow};
-    bd_mode mode = bd_find_mode(&objective, &(double){0.2}, NULL);
+    bd_mode mode = mode_of(&objective, &(double){0.2}, NULL);
     bd_quantity quantity = {NULL, first_coordinate};
     cr_expect_float_eq(bd_profile_bound(&objective, &mode, &quantity, 1), 1, 1e-3);
     cr_expect_eq(bd_profile_bound(&objective, &mode, &quantity, Z), INFINITY);

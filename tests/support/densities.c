@@ -117,8 +117,35 @@ const known_density *const REGULAR[REGULAR_DENSITIES] = {&CORRELATED, &SKEWED, &
 
 const atomic_bool CANCELLED = true;
 
+static double differenced_cost(void *context, const double *x, double *gradient, bd_matrix *hessian) {
+    const double step = 1e-5;
+    const bd_objective *plain = context;
+    for (size_t i = 0; hessian && i < plain->dim; i++) {
+        double gradients[2][BD_MAX_DIM] = {{0}};
+        for (size_t side = 0; side < 2; side++) {
+            double moved[BD_MAX_DIM];
+            memcpy(moved, x, plain->dim * sizeof *x);
+            moved[i] += side ? step : -step;
+            plain->cost(plain->context, moved, gradients[side], NULL);
+        }
+        for (size_t j = 0; j < plain->dim; j++)
+            hessian->at[i][j] = (gradients[1][j] - gradients[0][j]) / (2 * step);
+    }
+    return plain->cost(plain->context, x, gradient, NULL);
+}
+
+bd_mode mode_of(const bd_objective *objective, const double *start, const bd_matrix *covariance) {
+    bd_objective plain = *objective;
+    bd_objective differenced = {.dim = plain.dim,
+                                .context = &plain,
+                                .cost = differenced_cost,
+                                .has_hessian = true,
+                                .cancel = plain.cancel};
+    return bd_find_mode(plain.has_hessian ? &plain : &differenced, start, covariance);
+}
+
 bd_gaussian laplace_of(const bd_objective *objective, const double *start) {
-    bd_mode mode = bd_find_mode(objective, start, NULL);
+    bd_mode mode = mode_of(objective, start, NULL);
     bd_gaussian laplace;
     cr_assert(mode.regular && bd_gaussian_set(&laplace, objective->dim, mode.x, &mode.covariance));
     return laplace;

@@ -30,6 +30,9 @@ extern const known_density *const REGULAR[REGULAR_DENSITIES];
 /* A cancel flag that is set. */
 extern const atomic_bool CANCELLED;
 
+/* As bd_find_mode(); an objective without a Hessian gets one from differences of its gradients. */
+bd_mode mode_of(const bd_objective *objective, const double *start, const bd_matrix *covariance);
+
 /* The Gaussian at the mode. */
 bd_gaussian laplace_of(const bd_objective *objective, const double *start);
 
