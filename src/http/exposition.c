@@ -189,28 +189,28 @@ void bd_expose_stats(bd_buffer *out, const msgpack_object *stats) {
     }
 }
 
-void bd_series_add(bd_series *series, const msgpack_object *summaries) {
+void bd_exposition_add(bd_exposition *exposition, const msgpack_object *summaries) {
     size_t count = bd_object_length(summaries);
     for (size_t group = 0; group < BD_PARAMETER_METRICS; group++) {
         const metric *each = &parameter_metrics[group];
         for (size_t i = 0; i < count; i++)
-            each->write(&series->groups[group], each, bd_object_at(summaries, i));
+            each->write(&exposition->groups[group], each, bd_object_at(summaries, i));
     }
 }
 
-void bd_series_flush(bd_series *series, bd_buffer *out) {
+void bd_exposition_flush(bd_exposition *exposition, bd_buffer *out) {
     for (size_t group = 0; group < BD_PARAMETER_METRICS; group++) {
-        bd_buffer *lines = &series->groups[group];
-        if (!series->described)
+        bd_buffer *lines = &exposition->groups[group];
+        if (!exposition->described)
             describe(out, &parameter_metrics[group]);
         bd_buffer_append(out, lines->data, lines->size);
         out->failed |= lines->failed;
         bd_buffer_clear(lines);
     }
-    series->described = true;
+    exposition->described = true;
 }
 
-void bd_series_free(bd_series *series) {
+void bd_exposition_free(bd_exposition *exposition) {
     for (size_t group = 0; group < BD_PARAMETER_METRICS; group++)
-        bd_buffer_free(&series->groups[group]);
+        bd_buffer_free(&exposition->groups[group]);
 }

@@ -12,7 +12,7 @@ typedef struct {
     bd_channel *channel;
     bd_pager pager;
     bd_reply reply;
-    bd_series series;
+    bd_exposition series;
 } metrics_scrape;
 
 static bool refill(bd_source *source) {
@@ -22,10 +22,10 @@ static bool refill(bd_source *source) {
             bd_pager_next(&scrape->pager, scrape->channel, &scrape->reply, &(bd_error){0});
         if (!page)
             return false;
-        bd_series_add(&scrape->series, page);
+        bd_exposition_add(&scrape->series, page);
         count += bd_object_length(page);
     }
-    bd_series_flush(&scrape->series, &source->piece);
+    bd_exposition_flush(&scrape->series, &source->piece);
     source->last = scrape->pager.finished;
     return true;
 }
@@ -33,7 +33,7 @@ static bool refill(bd_source *source) {
 static void release(bd_source *source) {
     metrics_scrape *scrape = (metrics_scrape *)source;
     bd_reply_free(&scrape->reply);
-    bd_series_free(&scrape->series);
+    bd_exposition_free(&scrape->series);
     free(scrape);
 }
 

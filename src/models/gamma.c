@@ -19,7 +19,7 @@ BD_INLINE bd_loss term(const void *constants, double x) {
 }
 
 /* log gamma(a) + a - a log a, with its derivatives by log a; for a large a, by Stirling's series. */
-static bd_loss stirling_rest(double a, double log_a, bd_order order) {
+static bd_loss stirling_rest(double a, double log_a, bd_derivatives order) {
     if (a > 200) {
         double first = 1 / (12 * a), third = 1 / (360 * a * a * a);
         return (bd_loss){BD_HALF_LOG_TWO_PI - log_a / 2 + first - third, .g0 = 3 * third - first - 0.5,
@@ -33,7 +33,7 @@ static bd_loss stirling_rest(double a, double log_a, bd_order order) {
     return rest;
 }
 
-BD_KERNEL static bd_loss loss(const double *u, const bd_samples *samples, bd_order order) {
+BD_KERNEL static bd_loss loss(const double *u, const bd_samples *samples, bd_derivatives order) {
     gamma_constants at = {exp(u[0]), exp(-u[0] - u[1])};
     bd_loss sum = bd_sum(term, &at, samples, order), rest = stirling_rest(at.shape, u[0], order);
     sum.value += samples->total * (rest.value + u[0] + u[1]);

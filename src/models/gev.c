@@ -10,7 +10,7 @@ BD_INLINE bd_loss term(const void *constants, double x) {
     return bd_locate(bd_extreme_loss(at, y, bd_exp(-y.value)), z, at->inverse_scale);
 }
 
-BD_KERNEL static bd_loss loss(const double *u, const bd_samples *samples, bd_order order) {
+BD_KERNEL static bd_loss loss(const double *u, const bd_samples *samples, bd_derivatives order) {
     bd_extreme at = bd_extreme_at(u[0], u[1], u[2]);
     return bd_add_log_scale(bd_sum(term, &at, samples, order), u[1], samples);
 }

@@ -9,7 +9,7 @@ BD_INLINE bd_loss term(const void *constants, double x) {
     return (bd_loss){all.value, .g0 = all.g1, .g1 = all.g2, .h00 = all.h11, .h10 = all.h21, .h11 = all.h22};
 }
 
-BD_KERNEL static bd_loss loss(const double *u, const bd_samples *samples, bd_order order) {
+BD_KERNEL static bd_loss loss(const double *u, const bd_samples *samples, bd_derivatives order) {
     bd_extreme at = bd_extreme_at(0, u[0], u[1]);
     bd_loss sum = bd_sum(term, &at, samples, order);
     sum.value += samples->total * u[0];

@@ -13,7 +13,7 @@ BD_INLINE bd_loss term(const void *constants, double x) {
                      at->inverse_scale);
 }
 
-BD_KERNEL static bd_loss loss(const double *u, const bd_samples *samples, bd_order order) {
+BD_KERNEL static bd_loss loss(const double *u, const bd_samples *samples, bd_derivatives order) {
     gumbel at = {u[0], exp(-u[1])};
     return bd_add_log_scale(bd_sum(term, &at, samples, order), u[1], samples);
 }

@@ -79,7 +79,7 @@ static void transfer(const void *options, void *state, bd_codec *codec) {
 
 static inline bool record(const bd_level_options *options, bd_level *level, const bd_reading *reading,
                           double var, bd_outcome *outcome) {
-    bd_entry entry = {reading->time_s, reading->value, var > 0 ? 1 / var : 1, 0};
+    bd_level_entry entry = {reading->time_s, reading->value, var > 0 ? 1 / var : 1, 0};
     uint16_t capacity = level->record.capacity;
     /* A robust fit has to see each reading on its own. */
     if (options->robust && options->learns_drift)
@@ -127,7 +127,7 @@ static inline void track(const bd_level_options *options, bd_level *level, bd_si
 
 /* With no variances to filter by, the newest value stands in, and nothing is claimed of its error. */
 static void await_fit(bd_level *level, bd_outcome *outcome) {
-    const bd_entry *newest = bd_level_record_at(&level->record, level->record.count - 1U);
+    const bd_level_entry *newest = bd_level_record_at(&level->record, level->record.count - 1U);
     if (level->filter.clock_s == BD_NEVER)
         outcome->effects |= BD_EFFECT_STATUS; /* a prior was ok until now */
     level->filter = bd_filter_from((bd_sighting){newest->time_s, newest->value, INFINITY});

@@ -22,7 +22,7 @@ BD_INLINE bd_loss term(const void *constants, double x) {
 }
 
 /* Minus the log of the density's constant factor. The gamma functions cancel for a large df. */
-static bd_loss normaliser(double df, bd_order order) {
+static bd_loss normaliser(double df, bd_derivatives order) {
     if (df > 500) {
         double first = 1 / (4 * df), third = 1 / (24 * df * df * df);
         return (bd_loss){BD_HALF_LOG_TWO_PI + first - third, .g2 = 3 * third - first,
@@ -37,7 +37,7 @@ static bd_loss normaliser(double df, bd_order order) {
     return constant;
 }
 
-BD_KERNEL static bd_loss loss(const double *u, const bd_samples *samples, bd_order order) {
+BD_KERNEL static bd_loss loss(const double *u, const bd_samples *samples, bd_derivatives order) {
     student at = {u[0], exp(-u[1]), exp(u[2]), exp(-u[2])};
     bd_loss sum = bd_sum(term, &at, samples, order), constant = normaliser(at.df, order);
     sum.value += samples->total * constant.value;

@@ -19,7 +19,7 @@ BD_INLINE bd_loss term(const void *constants, double x) {
                      .h11 = at->shape * at->shape * hazard};
 }
 
-BD_KERNEL static bd_loss loss(const double *u, const bd_samples *samples, bd_order order) {
+BD_KERNEL static bd_loss loss(const double *u, const bd_samples *samples, bd_derivatives order) {
     weibull at = {exp(u[0]), u[0], u[1]};
     return bd_sum(term, &at, samples, order);
 }

@@ -57,9 +57,9 @@ Test(family, derivatives_match_finite_differences) {
     for_every_case(check_derivatives);
 }
 
-static void assert_same_loss(size_t dim, bd_order order, bd_loss got, bd_loss want) {
+static void assert_same_loss(size_t dim, bd_derivatives order, bd_loss got, bd_loss want) {
     const struct {
-        bd_order order;
+        bd_derivatives order;
         size_t dim;
         double got, want;
     } parts[] = {
@@ -91,7 +91,7 @@ static void check_lengths(const bd_family *family, const double *u) {
         samples.total += weight[i] = (double)((i + 1) % 4);
         samples.count++;
         want = add_loss(want, weight[i], bd_family_loss_at(family, u, x[i], BD_HESSIAN));
-        for (bd_order order = BD_VALUE; order <= BD_HESSIAN; order++)
+        for (bd_derivatives order = BD_VALUE; order <= BD_HESSIAN; order++)
             assert_same_loss(family->count, order, family->loss(u, &samples, order), want);
     }
 }
@@ -109,7 +109,7 @@ Test(family, one_sample_outside_the_support_counts_in_any_lane) {
             weight[i] = 1;
         }
         const bd_samples samples = {x, weight, COUNT, COUNT};
-        for (bd_order order = BD_VALUE; order <= BD_HESSIAN; order++) {
+        for (bd_derivatives order = BD_VALUE; order <= BD_HESSIAN; order++) {
             cr_assert(!isfinite(gev->loss((double[]){0, 0, -0.5}, &samples, order).value));
             cr_assert(!isfinite(gpd->loss((double[]){0, -0.5}, &samples, order).value));
         }

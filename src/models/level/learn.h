@@ -15,7 +15,7 @@ typedef struct {
     bd_unknowns unknowns;
     bool robust;
     size_t count;
-    bd_entry entries[BD_LEVEL_RECORD];
+    bd_level_entry entries[BD_LEVEL_RECORD];
     /* The answer, zeroed at first; but a variance that is not learned comes in here. */
     bd_variances variances;
     bd_level_diagnosis diagnosis;

@@ -13,7 +13,7 @@ void bd_level_record_free(bd_level_record *record) {
 
 bool bd_level_record_grow(bd_level_record *record) {
     size_t capacity = record->capacity > 0 ? 2U * record->capacity : FIRST_CAPACITY;
-    bd_entry *entries =
+    bd_level_entry *entries =
         bd_budget_grow(record->entries, record->capacity * sizeof *entries, capacity * sizeof *entries);
     if (!entries)
         return false;
@@ -22,7 +22,7 @@ bool bd_level_record_grow(bd_level_record *record) {
     return true;
 }
 
-bool bd_level_record_insert(bd_level_record *record, bd_entry entry) {
+bool bd_level_record_insert(bd_level_record *record, bd_level_entry entry) {
     if (record->count == BD_LEVEL_RECORD && entry.time_s < bd_level_record_at(record, 0)->time_s) {
         record->wrapped = true;
         return true;
@@ -47,7 +47,7 @@ void bd_level_record_thin(bd_level_record *record) {
         *bd_level_record_at(record, i) = *bd_level_record_at(record, i + LONGEST_RUN / 2);
 }
 
-static void transfer_entry(bd_codec *codec, bd_entry *entry, bool counts_readings) {
+static void transfer_entry(bd_codec *codec, bd_level_entry *entry, bool counts_readings) {
     bd_bounded_transfer(codec, &entry->time_s, -BD_LARGEST_VALUE, BD_LARGEST_VALUE);
     bd_bounded_transfer(codec, &entry->value, -2 * BD_LARGEST_VALUE, 2 * BD_LARGEST_VALUE);
     if (counts_readings)
@@ -63,7 +63,7 @@ void bd_level_record_transfer(bd_codec *codec, bd_level_record *record, bool cou
     size_t count = bd_codec_count(codec, record->count, BD_LEVEL_RECORD);
     for (size_t i = 0; i < count; i++) {
         if (bd_codec_loading(codec) &&
-            !bd_codec_require(codec, bd_level_record_append(record, (bd_entry){0})))
+            !bd_codec_require(codec, bd_level_record_append(record, (bd_level_entry){0})))
             return;
         transfer_entry(codec, bd_level_record_at(record, i), counts_readings);
     }

@@ -11,11 +11,11 @@ typedef struct {
     double time_s, value;
     double weight;  /* the sum of 1/var; for learned noise, the number of readings */
     double squares; /* for learned noise: their squared deviations from `value` */
-} bd_entry;
+} bd_level_entry;
 
 /* A ring that grows to BD_LEVEL_RECORD entries. Start from {0}; release with bd_level_record_free(). */
 typedef struct {
-    bd_entry *entries;
+    bd_level_entry *entries;
     uint16_t capacity, count, first;
     bool wrapped; /* older readings have been dropped */
 } bd_level_record;
@@ -26,12 +26,12 @@ void bd_level_record_free(bd_level_record *record);
 bool bd_level_record_grow(bd_level_record *record);
 
 /* Oldest first. */
-static inline bd_entry *bd_level_record_at(const bd_level_record *record, size_t index) {
+static inline bd_level_entry *bd_level_record_at(const bd_level_record *record, size_t index) {
     return &record->entries[(record->first + index) % BD_LEVEL_RECORD];
 }
 
 /* False, with nothing changed: out of memory. */
-static inline bool bd_level_record_append(bd_level_record *record, bd_entry entry) {
+static inline bool bd_level_record_append(bd_level_record *record, bd_level_entry entry) {
     if (record->count == BD_LEVEL_RECORD) {
         record->first = (record->first + 1) % BD_LEVEL_RECORD;
         record->wrapped = true;
@@ -45,9 +45,9 @@ static inline bool bd_level_record_append(bd_level_record *record, bd_entry entr
 }
 
 /* As bd_level_record_append(), for an entry older than the newest. */
-bool bd_level_record_insert(bd_level_record *record, bd_entry entry);
+bool bd_level_record_insert(bd_level_record *record, bd_level_entry entry);
 
-static inline bool bd_level_record_add(bd_level_record *record, bd_entry entry) {
+static inline bool bd_level_record_add(bd_level_record *record, bd_level_entry entry) {
     bool late = record->count > 0 && entry.time_s < bd_level_record_at(record, record->count - 1U)->time_s;
     return late ? bd_level_record_insert(record, entry) : bd_level_record_append(record, entry);
 }
@@ -57,8 +57,8 @@ void bd_level_record_thin(bd_level_record *record);
 
 /* Joins a reading to the newest entry, if that has its time: a large batch stamped on arrival must not
  * crowd out the older times that tell of the drift. */
-static inline bool bd_level_record_merge(bd_level_record *record, bd_entry entry, bool keeps_squares) {
-    bd_entry *newest = record->count > 0 ? bd_level_record_at(record, record->count - 1U) : NULL;
+static inline bool bd_level_record_merge(bd_level_record *record, bd_level_entry entry, bool keeps_squares) {
+    bd_level_entry *newest = record->count > 0 ? bd_level_record_at(record, record->count - 1U) : NULL;
     if (!newest || newest->time_s != entry.time_s)
         return false;
     double gap = entry.value - newest->value;
@@ -72,7 +72,7 @@ static inline bool bd_level_record_merge(bd_level_record *record, bd_entry entry
 }
 
 /* `noise` is the variance of a weight of 1. */
-static inline bd_sighting bd_entry_sighting(const bd_entry *entry, double noise) {
+static inline bd_sighting bd_entry_sighting(const bd_level_entry *entry, double noise) {
     return (bd_sighting){entry->time_s, entry->value, noise / entry->weight};
 }
 

@@ -5,13 +5,13 @@
 
 #define MEDIAN_CHI_SQUARE 0.4549 /* the median square of a standard normal variate */
 
-void bd_series_take_all(bd_series *series, const bd_entry *entries, size_t count) {
+void bd_series_take_all(bd_series *series, const bd_level_entry *entries, size_t count) {
     series->count = count;
     memcpy(series->entries, entries, count * sizeof *entries);
     memset(series->restarts, 0, sizeof series->restarts);
 }
 
-void bd_series_take_inliers(bd_series *series, const bd_entry *entries, size_t count, double noise,
+void bd_series_take_inliers(bd_series *series, const bd_level_entry *entries, size_t count, double noise,
                             double drift) {
     bd_filter filter = BD_FLAT_FILTER;
     bd_gate gate = BD_OPEN_GATE;
@@ -33,7 +33,7 @@ void bd_series_take_inliers(bd_series *series, const bd_entry *entries, size_t c
 
 void bd_series_measure(bd_series *series, bool counts_readings) {
     double weights[BD_LEVEL_RECORD], gaps_s[BD_LEVEL_RECORD];
-    const bd_entry *entries = series->entries;
+    const bd_level_entry *entries = series->entries;
     series->repeats = series->squares = 0;
     for (size_t i = 0; i < series->count; i++) {
         weights[i] = entries[i].weight;

@@ -6,7 +6,7 @@
 
 typedef struct {
     size_t count;
-    bd_entry entries[BD_LEVEL_RECORD];
+    bd_level_entry entries[BD_LEVEL_RECORD];
     bool restarts[BD_LEVEL_RECORD]; /* the level stepped just before this entry */
 
     /* Set by bd_series_measure(). */
@@ -15,10 +15,10 @@ typedef struct {
     double mean_gap_s, median_gap_s; /* far apart after an outage */
 } bd_series;
 
-void bd_series_take_all(bd_series *series, const bd_entry *entries, size_t count);
+void bd_series_take_all(bd_series *series, const bd_level_entry *entries, size_t count);
 
 /* Leaves out the spikes, and marks the steps, that a robust filter with these variances finds. */
-void bd_series_take_inliers(bd_series *series, const bd_entry *entries, size_t count, double noise,
+void bd_series_take_inliers(bd_series *series, const bd_level_entry *entries, size_t count, double noise,
                             double drift);
 
 /* Of at least one entry. Only where the noise is learned does a weight count readings. */

@@ -109,18 +109,18 @@ static double prior_scale(const bd_refit_options *options) {
     return 0;
 }
 
-static bd_frame choose_frame(const double *few, size_t count, const bd_refit_options *options) {
+static bd_sample_frame choose_frame(const double *few, size_t count, const bd_refit_options *options) {
     double median = few[count / 2], range = few[count - 1] - few[0],
            gap = few[3 * count / 4] - few[count / 4];
     bool positive = bd_family_is_positive(options->family);
     if (!(range >= DBL_MIN) || (positive && range < LOG_ROUNDING * median))
-        return (bd_frame){positive ? 0 : median, prior_scale(options)};
+        return (bd_sample_frame){positive ? 0 : median, prior_scale(options)};
     if (positive)
-        return (bd_frame){0, fmin(fmax(median, DBL_MIN), BD_LARGEST_SAMPLE)};
-    return (bd_frame){median, gap >= DBL_MIN ? gap : range};
+        return (bd_sample_frame){0, fmin(fmax(median, DBL_MIN), BD_LARGEST_SAMPLE)};
+    return (bd_sample_frame){median, gap >= DBL_MIN ? gap : range};
 }
 
-BD_KERNEL static void standardise(double *x, size_t count, bd_frame frame) {
+BD_KERNEL static void standardise(double *x, size_t count, bd_sample_frame frame) {
     double inverse = 1 / frame.spread;
 #pragma omp simd
     for (size_t i = 0; i < count; i++)

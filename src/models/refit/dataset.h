@@ -11,7 +11,7 @@ typedef struct {
     bd_queue x, weight;
     size_t exact;             /* the first so many have weight 1 */
     double least, most;       /* of x */
-    bd_frame frame;           /* a spread of 0: the samples are all alike, and x is not set */
+    bd_sample_frame frame;    /* a spread of 0: the samples are all alike, and x is not set */
     bd_statistics statistics; /* of a few of x */
     double usual_members;     /* of a block */
     uint64_t excluded;        /* blocks */

@@ -83,7 +83,7 @@ double bd_density_prior_cost(const bd_density *density, const double *u) {
 }
 
 static bd_loss loss_of(const bd_density *density, const double *x, const bd_samples *samples,
-                       bd_order order) {
+                       bd_derivatives order) {
     double u[BD_MAX_PARAMETERS] = {0};
     bd_family_complete(density->family, density->dim, x, u);
     return density->family->loss(u, samples, order);
@@ -92,7 +92,7 @@ static bd_loss loss_of(const bd_density *density, const double *x, const bd_samp
 static double cost(void *context, const double *u, double *gradient, bd_matrix *hessian) {
     bd_density *density = context;
     bd_give_way();
-    bd_order order = gradient ? BD_GRADIENT : BD_VALUE;
+    bd_derivatives order = gradient ? BD_GRADIENT : BD_VALUE;
     bd_loss loss = loss_of(density, u, &density->samples, hessian ? BD_HESSIAN : order);
     density->work += (double)density->samples.count;
     if (gradient)

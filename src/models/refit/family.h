@@ -48,7 +48,7 @@ typedef struct {
 } bd_loss;
 
 /* How much of a loss is wanted; the rest may hold anything. */
-typedef enum { BD_VALUE, BD_GRADIENT, BD_HESSIAN } bd_order;
+typedef enum { BD_VALUE, BD_GRADIENT, BD_HESSIAN } bd_derivatives;
 
 /* Of some of the samples. */
 typedef struct {
@@ -69,7 +69,7 @@ typedef struct {
     bd_sampling sampling;
 
     /* The weighted sum over the samples, constants included. Not finite outside the support. */
-    bd_loss (*loss)(const double *u, const bd_samples *samples, bd_order order);
+    bd_loss (*loss)(const double *u, const bd_samples *samples, bd_derivatives order);
     /* A rough estimate. It need not hold every sample in its support. */
     void (*start)(const bd_statistics *statistics, double *u);
     double (*cdf)(const double *u, double x);
@@ -102,7 +102,8 @@ static inline void bd_family_complete(const bd_family *family, size_t dim, const
         u[i] = i < dim ? x[i] : family->limit;
 }
 
-static inline bd_loss bd_family_loss_at(const bd_family *family, const double *u, double x, bd_order order) {
+static inline bd_loss bd_family_loss_at(const bd_family *family, const double *u, double x,
+                                        bd_derivatives order) {
     const double weight = 1;
     return family->loss(u, &(bd_samples){&x, &weight, 1, 1}, order);
 }

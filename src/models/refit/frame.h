@@ -9,9 +9,9 @@
 /* A sample is centre + spread * x, for the x that a family sees. */
 typedef struct {
     double centre, spread;
-} bd_frame;
+} bd_sample_frame;
 
-static inline double bd_frame_standardise(const bd_frame *frame, double sample) {
+static inline double bd_frame_standardise(const bd_sample_frame *frame, double sample) {
     return (sample - frame->centre) / frame->spread;
 }
 
@@ -21,12 +21,12 @@ typedef struct {
 } bd_line;
 
 /* From a standardised sample to a reading. */
-static inline bd_line bd_frame_reading_line(const bd_frame *frame, const bd_refit_options *options) {
+static inline bd_line bd_frame_reading_line(const bd_sample_frame *frame, const bd_refit_options *options) {
     return (bd_line){options->threshold + options->sign * frame->centre, options->sign * frame->spread};
 }
 
 /* From an entry of u to its parameter, or to the log of a positive one. */
-static inline bd_line bd_frame_line(const bd_frame *frame, const bd_refit_options *options,
+static inline bd_line bd_frame_line(const bd_sample_frame *frame, const bd_refit_options *options,
                                     size_t parameter) {
     bd_kind kind = options->family->parameters[parameter].kind;
     if (kind == BD_LOCATION)

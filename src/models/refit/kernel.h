@@ -69,7 +69,7 @@ BD_INLINE bd_loss bd_locate(bd_standard_loss f, double z, double inverse_scale) 
 typedef bd_loss bd_term(const void *constants, double x);
 
 BD_INLINE bd_loss bd_sum_to_order(bd_term *term, const void *constants, const bd_samples *samples,
-                                  bd_order order) {
+                                  bd_derivatives order) {
     const double *x = samples->x, *weight = samples->weight;
     double value = 0, g0 = 0, g1 = 0, g2 = 0, h00 = 0, h10 = 0, h11 = 0, h20 = 0, h21 = 0, h22 = 0;
 #pragma omp simd reduction(+ : value, g0, g1, g2, h00, h10, h11, h20, h21, h22)
@@ -94,7 +94,8 @@ BD_INLINE bd_loss bd_sum_to_order(bd_term *term, const void *constants, const bd
 }
 
 /* Each order gets a loop of its own, from which the compiler drops the derivatives that it does not need. */
-BD_INLINE bd_loss bd_sum(bd_term *term, const void *constants, const bd_samples *samples, bd_order order) {
+BD_INLINE bd_loss bd_sum(bd_term *term, const void *constants, const bd_samples *samples,
+                         bd_derivatives order) {
     if (order == BD_VALUE)
         return bd_sum_to_order(term, constants, samples, BD_VALUE);
     if (order == BD_GRADIENT)

@@ -59,7 +59,7 @@ typedef struct {
     bd_verdict verdict;
     bd_fit_facts facts;
     double usual_members; /* of a block */
-    bd_frame frame;
+    bd_sample_frame frame;
     double at[BD_MAX_DIM];
     bd_matrix covariance;
     bd_marginal components[BD_MAX_PARAMETERS]; /* forms */
