@@ -60,7 +60,7 @@ void bd_engine_subscribe(bd_engine *engine, bd_text prefix) {
         add_subscription(&engine->feeds, prefix);
     if (could_match(prefix, BD_FEED_LATEST)) {
         size_t root = roots[BD_FEED_LATEST].size < prefix.size ? roots[BD_FEED_LATEST].size : prefix.size;
-        bd_latest_snapshot(&engine->latest, (bd_text){prefix.data + root, prefix.size - root});
+        bd_latest_snapshot(engine, (bd_text){prefix.data + root, prefix.size - root});
     }
 }
 

@@ -11,6 +11,7 @@ struct bd_snapshot {
     bd_name_copy stem;   /* the prefix without a closing slash: the names that it takes all start so */
     bool whole_level;    /* there was such a slash */
     bd_name_copy resume; /* the first name not yet looked at */
+    uint64_t order_needed;
 };
 
 void bd_latest_init(bd_latest *latest) {
@@ -41,7 +42,7 @@ void bd_latest_note(bd_engine *engine, bd_parameter *parameter) {
     bd_idset_add(&engine->latest.changed, parameter->entry.id);
 }
 
-void bd_latest_snapshot(bd_latest *latest, bd_text prefix) {
+void bd_latest_snapshot(bd_engine *engine, bd_text prefix) {
     bool whole_level = prefix.size > 0 && prefix.data[prefix.size - 1] == '/';
     prefix.size -= whole_level;
     bd_snapshot *snapshot = prefix.size <= BD_MAX_NAME ? calloc(1, sizeof *snapshot) : NULL;
@@ -50,13 +51,14 @@ void bd_latest_snapshot(bd_latest *latest, bd_text prefix) {
     snapshot->whole_level = whole_level;
     bd_name_keep(&snapshot->stem, prefix);
     snapshot->resume = snapshot->stem;
-    STAILQ_INSERT_TAIL(&latest->snapshots, snapshot, link);
+    snapshot->order_needed = bd_order_needed(&engine->order);
+    STAILQ_INSERT_TAIL(&engine->latest.snapshots, snapshot, link);
 }
 
 /* Returns whether the snapshot is complete. */
 static bool scan_snapshot(bd_engine *engine, bd_snapshot *snapshot) {
     bd_error error = {0};
-    if (!bd_order_catch_up(&engine->order, &bd_parameters(engine)->table, &error))
+    if (!bd_order_catch_up(&engine->order, &bd_parameters(engine)->table, snapshot->order_needed, &error))
         return error.code != BD_NO_ERROR;
     bd_text stem = bd_name_kept(&snapshot->stem);
     bd_position position = bd_order_seek(&engine->order, bd_name_kept(&snapshot->resume));

@@ -23,7 +23,7 @@ void bd_latest_free(bd_latest *latest);
 void bd_latest_note(bd_engine *engine, bd_parameter *parameter);
 
 /* Sends every summary whose topic, after "latest/", starts with the prefix. */
-void bd_latest_snapshot(bd_latest *latest, bd_text prefix);
+void bd_latest_snapshot(bd_engine *engine, bd_text prefix);
 
 /* Returns the steady time when there is more to do. */
 double bd_latest_work(bd_engine *engine, bd_now now);

@@ -8,14 +8,17 @@ enum { DEFAULT_PAGE = 100, MAX_PAGE = 10000, ANY_STATUS = -1 };
 /* A slice ends when its cost reaches the budget: some tens of microseconds. */
 enum { SLICE_BUDGET = 512, LOOK_COST = 1, SUMMARY_COST = 32 };
 
-static bool read_keys(bd_request *request) {
+static bool read_keys(const bd_engine *engine, bd_request *request) {
     bd_fields *fields = &request->fields;
     request->list.prefix = bd_field_text(fields, "prefix", BD_MAX_NAME);
     request->list.contains = bd_field_text(fields, "contains", BD_MAX_NAME);
-    bd_name_keep(&request->list.after, bd_field_text(fields, "after", BD_MAX_NAME));
+    bd_text after = bd_field_text(fields, "after", BD_MAX_NAME);
+    bd_name_keep(&request->list.after, after);
     request->list.room = bd_field_integer(fields, "limit", 1, MAX_PAGE, DEFAULT_PAGE);
     request->list.status = bd_field_choice(fields, "status", bd_status_names, ANY_STATUS);
     request->list.firing = bd_field_bool(fields, "firing", false);
+    bool continued = bd_field_bool(fields, "continued", false);
+    request->list.order_needed = continued && after.size > 0 ? 0 : bd_order_needed(&engine->order);
     bd_put_array(&request->reply, "parameters");
     return bd_fields_close(fields);
 }
@@ -72,11 +75,12 @@ static bd_progress list_slice(bd_engine *engine, bd_request *request, bd_now now
 }
 
 bd_progress bd_op_list(bd_engine *engine, bd_request *request, bd_now now) {
-    if (!request->begun && !read_keys(request))
+    if (!request->begun && !read_keys(engine, request))
         return BD_ANSWER;
     if (none_can_match(engine, request))
         return conclude(request, false);
-    if (!bd_order_catch_up(&engine->order, &bd_parameters(engine)->table, &request->error))
+    if (!bd_order_catch_up(&engine->order, &bd_parameters(engine)->table, request->list.order_needed,
+                           &request->error))
         return BD_CONTINUE;
     return list_slice(engine, request, now);
 }

@@ -4,6 +4,9 @@
 
 enum { BLOCK_SIZE = 254, SLICE = 128 };
 
+/* Over one, so that a reader waits for fewer creations than there were names to sort. */
+enum { SORTED_PER_CREATION = 4 };
+
 struct bd_order_block {
     size_t count;
     bd_parameter *parameters[BLOCK_SIZE];
@@ -18,10 +21,6 @@ void bd_order_free(bd_order *order) {
         free(order->blocks[i]);
     free(order->blocks);
     bd_idset_free(&order->unsorted);
-}
-
-void bd_order_add(bd_order *order, const bd_parameter *parameter) {
-    bd_idset_add(&order->unsorted, parameter->entry.id);
 }
 
 /* The index may be its block's count: the name then lies between that block and the next. */
@@ -94,6 +93,31 @@ static bool insert(bd_order *order, bd_parameter *parameter) {
     return true;
 }
 
+/* On behalf of a reader. Returns false if memory ran out. */
+static bool sort_in(bd_order *order, const bd_table *parameters, size_t most) {
+    for (size_t i = 0; i < most && order->unsorted.count > 0; i++) {
+        uint32_t id = bd_idset_take(&order->unsorted);
+        if (!insert(order, bd_table_at(parameters, id))) {
+            bd_idset_add(&order->unsorted, id);
+            return false;
+        }
+    }
+    order->awaited = order->unsorted.count > 0;
+    order->rounds += !order->awaited;
+    return true;
+}
+
+void bd_order_add(bd_order *order, const bd_table *parameters, const bd_parameter *parameter) {
+    bd_idset_add(&order->unsorted, parameter->entry.id);
+    if (order->awaited) /* a lack of memory is left for the reader to meet */
+        sort_in(order, parameters, SORTED_PER_CREATION);
+}
+
+void bd_order_sort_now(bd_order *order, bd_parameter *parameter) {
+    if (bd_idset_has(&order->unsorted, parameter->entry.id) && insert(order, parameter))
+        bd_idset_remove(&order->unsorted, parameter->entry.id);
+}
+
 void bd_order_remove(bd_order *order, const bd_parameter *parameter) {
     if (bd_idset_remove(&order->unsorted, parameter->entry.id))
         return;
@@ -107,13 +131,8 @@ void bd_order_remove(bd_order *order, const bd_parameter *parameter) {
     memmove(block, block + 1, (--order->block_count - position.block) * sizeof(bd_order_block *));
 }
 
-bool bd_order_catch_up(bd_order *order, const bd_table *parameters, bd_error *error) {
-    for (size_t i = 0; i < SLICE && order->unsorted.count > 0; i++) {
-        uint32_t id = bd_idset_take(&order->unsorted);
-        if (!insert(order, bd_table_at(parameters, id))) {
-            bd_idset_add(&order->unsorted, id);
-            return bd_fail_memory(error);
-        }
-    }
-    return order->unsorted.count == 0;
+bool bd_order_catch_up(bd_order *order, const bd_table *parameters, uint64_t needed, bd_error *error) {
+    if (order->rounds < needed && !sort_in(order, parameters, SLICE))
+        return bd_fail_memory(error);
+    return order->rounds >= needed;
 }

@@ -60,7 +60,7 @@ static bool enrol(bd_engine *engine, bd_parameter *parameter, const bd_record *s
         discard(engine, parameter);
         return false;
     }
-    bd_order_add(&engine->order, parameter);
+    bd_order_add(&engine->order, &parameters->table, parameter);
     bd_history_offer(&engine->history, parameter);
     engine->counts.statuses[parameter->status]++;
     engine->counts.alerts_firing += __builtin_popcount(parameter->firing);
@@ -113,6 +113,7 @@ bool bd_parameter_reset(bd_engine *engine, bd_parameter *parameter, bd_spec *spe
     bd_parameter_delete(engine, parameter, now);
     if (!enrol_new(engine, fresh, now, error))
         return false;
+    bd_order_sort_now(&engine->order, fresh);
     bd_status_assume(engine, fresh, old_status);
     bd_status_review(engine, fresh, now);
     bd_latest_note(engine, fresh);

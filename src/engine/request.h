@@ -36,6 +36,7 @@ struct bd_request {
             bd_text prefix, contains;
             bd_name_copy after; /* the last name looked at */
             bd_name_copy last_listed;
+            uint64_t order_needed;
             int64_t room;
             int status;
             bool firing;

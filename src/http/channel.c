@@ -116,6 +116,7 @@ const msgpack_object *bd_pager_next(bd_pager *pager, bd_channel *channel, bd_rep
         bd_put_string(&request, "prefix", pager->prefix);
     if (pager->after[0])
         bd_put_string(&request, "after", pager->after);
+    bd_put_bool(&request, "continued", true);
     bd_put_integer(&request, "limit", PAGE_SUMMARIES);
     bd_put_end(&request);
     if (!bd_channel_require(channel, &request, reply, error))

@@ -14,7 +14,7 @@ static bd_text name_of(size_t number, char *text) {
 
 static void check_all(bd_table *table, bd_order *order, bd_parameter *const *present) {
     bd_error error = {0};
-    while (!bd_order_catch_up(order, table, &error))
+    for (uint64_t needed = bd_order_needed(order); !bd_order_catch_up(order, table, needed, &error);)
         cr_assert_not(error.code);
     bd_position position = bd_order_seek(order, bd_text_of(""));
     for (size_t number = 0; number < NAMES; number++) {
@@ -50,7 +50,7 @@ Test(names, random_insertions_and_removals_keep_lookup_and_order) {
             parameter->entry.id = bd_table_next_id(&table);
             cr_assert(parameter->entry.id < NAMES && bd_table_reserve(&table, parameter->entry.id));
             bd_table_insert(&table, &parameter->entry);
-            bd_order_add(&order, parameter);
+            bd_order_add(&order, &table, parameter);
         }
         if (step % 1000 == 0)
             check_all(&table, &order, present);
