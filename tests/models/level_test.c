@@ -106,10 +106,12 @@ Test(level, learns_whichever_variance_is_missing_in_any_unit) {
     }
 }
 
-/* Minus the log-likelihood of a walk's readings, by the textbook recursion. */
-static double slow_nll(double noise_var, double drift, const double *values, int count) {
+/* Minus the log-likelihood of a walk's readings, so many at each second, by the textbook recursion. */
+static double slow_nll(double noise_var, double drift_a_second, const double *values, int count,
+                       int together) {
     double mean = values[0], var = noise_var, nll = 0;
     for (int i = 1; i < count; i++) {
+        double drift = i % together == 0 ? drift_a_second : 0;
         double total = var + drift + noise_var, gap = values[i] - mean;
         nll += (log(2 * M_PI * total) + gap * gap / total) / 2;
         mean += (var + drift) / total * gap;
@@ -131,11 +133,54 @@ Test(level, the_fit_is_at_the_maximum_of_the_likelihood) {
     rig_refit(&rig);
     double noise_var = closed_reported(&rig, "noise_var"), drift = closed_reported(&rig, "drift");
     double nll = closed_reported(&rig, "fit.nll"), best = INFINITY;
-    ASSERT_CLOSE(nll, slow_nll(noise_var, drift, values, COUNT), 1e-12);
+    ASSERT_CLOSE(nll, slow_nll(noise_var, drift, values, COUNT, 1), 1e-12);
     for (int i = -20; i <= 20; i++)
         for (int j = -20; j <= 20; j++)
-            best = fmin(best, slow_nll(noise_var * exp(i * 0.01), drift * exp(j * 0.05), values, COUNT));
+            best = fmin(best, slow_nll(noise_var * exp(i * 0.01), drift * exp(j * 0.05), values, COUNT, 1));
     cr_assert_lt(nll, best + 0.005);
+    rig_close(&rig);
+}
+
+/* More readings than the record has entries: time by time, and then one sensor's history after another's. */
+Test(level, readings_that_share_a_time_have_their_whole_likelihood_in_any_order) {
+    enum { TIMES = 300, SENSORS = 3, COUNT = TIMES * SENSORS };
+    bd_random random = {15};
+    double values[COUNT], truth = 0;
+    for (int i = 0; i < COUNT; i++) {
+        truth += i % SENSORS == 0 ? 0.3 * bd_random_normal(&random) : 0;
+        values[i] = truth + bd_random_normal(&random);
+    }
+    for (int by_sensor = 0; by_sensor < 2; by_sensor++) {
+        model_rig rig = closed_open(&bd_model_level, "{}");
+        for (int i = 0; i < COUNT; i++) {
+            int second = by_sensor ? i % TIMES : i / SENSORS, sensor = by_sensor ? i / TIMES : i % SENSORS;
+            closed_take_value(&rig, second, values[second * SENSORS + sensor], 0);
+        }
+        rig_refit(&rig);
+        cr_assert_eq(closed_reported(&rig, "fit.n"), COUNT);
+        double noise_var = closed_reported(&rig, "noise_var"), drift = closed_reported(&rig, "drift");
+        ASSERT_CLOSE(closed_reported(&rig, "fit.nll"), slow_nll(noise_var, drift, values, COUNT, SENSORS),
+                     1e-12);
+        rig_close(&rig);
+    }
+}
+
+Test(level, under_given_noise_readings_that_share_a_time_are_one_sample) {
+    enum { TIMES = 50 };
+    bd_random random = {16};
+    double means[TIMES], truth = 0;
+    model_rig rig = closed_open(&bd_model_level, "{'noise_var': 2}");
+    for (int second = 0; second < TIMES; second++) {
+        truth += bd_random_normal(&random);
+        means[second] = truth + bd_random_normal(&random);
+        closed_take_value(&rig, second, means[second] - 1, 0);
+    }
+    for (int second = 0; second < TIMES; second++)
+        closed_take_value(&rig, second, means[second] + 1, 0);
+    rig_refit(&rig);
+    cr_assert_eq(closed_reported(&rig, "fit.n"), TIMES);
+    ASSERT_CLOSE(closed_reported(&rig, "fit.nll"),
+                 slow_nll(1, closed_reported(&rig, "drift"), means, TIMES, 1), 1e-12);
     rig_close(&rig);
 }
 

@@ -36,6 +36,18 @@ bool bd_level_record_insert(bd_level_record *record, bd_level_entry entry) {
     return true;
 }
 
+bd_level_entry *bd_level_record_seek(const bd_level_record *record, double time_s) {
+    size_t low = 0, high = record->count - 1U;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (bd_level_record_at(record, middle)->time_s < time_s)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return bd_level_record_at(record, low);
+}
+
 void bd_level_record_thin(bd_level_record *record) {
     if (record->count < LONGEST_RUN)
         return;

@@ -55,19 +55,24 @@ static inline bool bd_level_record_add(bd_level_record *record, bd_level_entry e
 /* Where entries cannot be merged: drops the older half of a long run of one time at the newest end. */
 void bd_level_record_thin(bd_level_record *record);
 
-/* Joins a reading to the newest entry, if that has its time: a large batch stamped on arrival must not
+/* The oldest entry that is no older than the time; the newest must be such a one. */
+bd_level_entry *bd_level_record_seek(const bd_level_record *record, double time_s);
+
+/* Joins a reading to the entry of its time, if there is one: a large batch stamped on arrival must not
  * crowd out the older times that tell of the drift. */
 static inline bool bd_level_record_merge(bd_level_record *record, bd_level_entry entry, bool keeps_squares) {
-    bd_level_entry *newest = record->count > 0 ? bd_level_record_at(record, record->count - 1U) : NULL;
-    if (!newest || newest->time_s != entry.time_s)
+    bd_level_entry *twin = record->count > 0 ? bd_level_record_at(record, record->count - 1U) : NULL;
+    if (twin && entry.time_s < twin->time_s)
+        twin = bd_level_record_seek(record, entry.time_s);
+    if (!twin || twin->time_s != entry.time_s)
         return false;
-    double gap = entry.value - newest->value;
-    double share = 1 / (newest->weight + entry.weight), kept = newest->weight * share;
-    newest->value =
-        bd_mean_value(bd_mean_blend((bd_mean){newest->value, 0}, entry.value, entry.weight * share, kept));
-    newest->weight += entry.weight;
+    double gap = entry.value - twin->value;
+    double share = 1 / (twin->weight + entry.weight), kept = twin->weight * share;
+    twin->value =
+        bd_mean_value(bd_mean_blend((bd_mean){twin->value, 0}, entry.value, entry.weight * share, kept));
+    twin->weight += entry.weight;
     if (keeps_squares)
-        newest->squares += kept * gap * gap;
+        twin->squares += kept * gap * gap;
     return true;
 }
 

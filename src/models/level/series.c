@@ -34,12 +34,13 @@ void bd_series_take_inliers(bd_series *series, const bd_level_entry *entries, si
 void bd_series_measure(bd_series *series, bool counts_readings) {
     double weights[BD_LEVEL_RECORD], gaps_s[BD_LEVEL_RECORD];
     const bd_level_entry *entries = series->entries;
-    series->repeats = series->squares = 0;
+    series->repeats = series->squares = series->log_counts = 0;
     for (size_t i = 0; i < series->count; i++) {
         weights[i] = entries[i].weight;
         gaps_s[i] = i > 0 ? entries[i].time_s - entries[i - 1].time_s : 0;
         series->repeats += counts_readings ? entries[i].weight - 1 : 0;
         series->squares += entries[i].squares;
+        series->log_counts += counts_readings ? log(entries[i].weight) : 0;
     }
     series->median_weight = bd_median(weights, series->count);
     series->median_gap_s = bd_median(gaps_s, series->count);
@@ -66,7 +67,7 @@ double bd_series_jump_var(const bd_series *series, bool resistant) {
 double bd_series_nll(const bd_series *series, double noise, double drift) {
     const double log_two_pi = log(2 * M_PI);
     /* The spread within entries tells of the noise alone. */
-    double sum = series->repeats * (log_two_pi + log(noise)) + series->squares / noise;
+    double sum = series->repeats * (log_two_pi + log(noise)) + series->squares / noise + series->log_counts;
     bd_filter filter = BD_FLAT_FILTER;
     for (size_t i = 0; i < series->count; i++) {
         bd_sighting seen = bd_entry_sighting(&series->entries[i], noise);

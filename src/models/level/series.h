@@ -11,6 +11,7 @@ typedef struct {
 
     /* Set by bd_series_measure(). */
     double repeats, squares; /* for learned noise: the readings merged into entries, and their spread */
+    double log_counts;       /* likewise, summed: the Jacobian from an entry's readings to their mean */
     double median_weight;
     double mean_gap_s, median_gap_s; /* far apart after an outage */
 } bd_series;
