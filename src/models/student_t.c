@@ -83,6 +83,7 @@ static const bd_family family = {
     .moments = moments,
     .restart_count = 2,
     .restarts = {-0.3, 4},
+    .takes_outliers = true,
     .judge = judge,
     .limit = 23, /* a df of 1e10: normal to ten digits, yet the slope by df is still above rounding */
 };

@@ -270,6 +270,43 @@ Test(refit_fit, light_tails_reach_the_normal_limit_and_heavy_ones_leave_it) {
     rig_close(&rig);
 }
 
+/* Minus the log-likelihood of Student's t, from the textbook. */
+static double student_nll(const double *values, size_t count, double loc, double scale, double df) {
+    double nll = 0;
+    for (size_t i = 0; i < count; i++)
+        nll += lgamma(df / 2) - lgamma((df + 1) / 2) + log(scale * sqrt(M_PI * df)) +
+               (df + 1) / 2 * log1p(pow((values[i] - loc) / scale, 2) / df);
+    return nll;
+}
+
+/* Readings around 10, and a third around 1000: either mixed in, or all first and fitted on the way. */
+static void check_majority_is_found(const char *method, bool moves) {
+    enum { COUNT = 900 };
+    model_rig rig = rig_open(&bd_model_student_t, "{\"method\": \"%s\"}", method);
+    bd_random random = {8};
+    double values[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        bool stray = moves ? i < COUNT / 3 : bd_random_uniform(&random) < 1.0 / 3;
+        values[i] = (stray ? 1000 : 10) + bd_random_normal(&random);
+        refit_push(&rig, 0, values[i]);
+        if (moves && i % 30 == 0)
+            rig_refit(&rig);
+    }
+    refit_view view = refit_fit(&rig);
+    cr_assert_eq(view.status, BD_STATUS_OK, "%s", method);
+    ASSERT_NEAR(view.mean[0], 10, 0.2);
+    cr_assert_lt(refit_number(&rig, "fit.nll"), student_nll(values, COUNT, 10, 1, 0.3));
+    rig_close(&rig);
+}
+
+Test(refit_fit, student_t_finds_the_majority_beside_a_third_of_outliers) {
+    const char *const methods[] = {"mle", "laplace", "mcmc"};
+    for (size_t i = 0; i < 3; i++) {
+        check_majority_is_found(methods[i], false);
+        check_majority_is_found(methods[i], true);
+    }
+}
+
 Test(refit_fit, a_likelihood_that_only_levels_off_is_the_normal_limit) {
     for (uint64_t seed = 0; seed < 3000; seed++) {
         model_rig rig = rig_open(&bd_model_student_t, "{\"method\": \"mle\"}");

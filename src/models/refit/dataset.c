@@ -101,6 +101,14 @@ static size_t pick_few(const bd_dataset *data, double *few) {
     return count;
 }
 
+static bd_bulk find_bulk(const double *ascending, size_t count) {
+    size_t reach = count / 2, first = 0;
+    for (size_t i = 1; i + reach < count; i++)
+        if (ascending[i + reach] - ascending[i] < ascending[first + reach] - ascending[first])
+            first = i;
+    return (bd_bulk){ascending[first], ascending[first + reach]};
+}
+
 /* Where the samples have no spread, only a prior can say how large a unit is. */
 static double prior_scale(const bd_refit_options *options) {
     for (size_t i = 0; bd_refit_is_informed(options) && i < options->family->count; i++)
@@ -146,6 +154,7 @@ bool bd_dataset_build(bd_dataset *data, bd_record *record, const bd_refit_option
     for (size_t i = 0; i < count; i++)
         points[i] = (bd_point){few[i], 1};
     data->statistics = bd_statistics_of(points, count, options->family);
+    data->bulk = find_bulk(few, count);
     return true;
 }
 

@@ -5,6 +5,11 @@
 #include "models/refit/frame.h"
 #include "models/refit/record.h"
 
+/* The shortest stretch that holds over half of the samples. Unlike the quartiles, it ignores any minority. */
+typedef struct {
+    double low, high;
+} bd_bulk;
+
 /* Start from {0}; release with bd_dataset_free(). */
 typedef struct {
     bd_samples samples; /* with weightless ones at the end, to fill the last vector */
@@ -13,6 +18,7 @@ typedef struct {
     double least, most;       /* of x */
     bd_sample_frame frame;    /* a spread of 0: the samples are all alike, and x is not set */
     bd_statistics statistics; /* of a few of x */
+    bd_bulk bulk;             /* likewise */
     double usual_members;     /* of a block */
     uint64_t excluded;        /* blocks */
 } bd_dataset;

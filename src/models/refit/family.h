@@ -79,6 +79,7 @@ typedef struct {
     /* Optional: values of the last entry of u to start from as well, where there may be several optima. */
     size_t restart_count;
     double restarts[3];
+    bool takes_outliers; /* its tails can hold a large minority; restarts[0] is then such a shape */
     /* Optional: what an optimum at u amounts to, BD_STATUS_OK, _NONREGULAR or _NORMAL_LIMIT. */
     bd_status (*judge)(const double *u);
     double limit; /* the last entry of u that stands for infinity under BD_STATUS_NORMAL_LIMIT */

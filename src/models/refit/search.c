@@ -9,6 +9,7 @@ enum {
 
 #define FAR_OFF 3.0        /* in u, from the start: a search that ends there without a mode has run away */
 #define LEVEL_VARIANCE 1e4 /* of an entry of u: the cost has levelled off along it */
+#define LEAST_IN_BULK 0.2  /* of a fit's probability; a good one has about half of it there */
 
 typedef struct {
     double u[BD_MAX_DIM];
@@ -42,10 +43,8 @@ static point cover_extremes(const bd_density *density, point start) {
     return start;
 }
 
-/* Fits the scale, and any location, to the samples' quartiles for a given shape. */
-static point match_quartiles(const bd_density *density, double shape) {
-    const bd_family *family = density->family;
-    const bd_statistics *statistics = &density->data->statistics;
+/* Fits the scale, and any location, to these quartiles for a given shape. */
+static point match_quartiles(const bd_family *family, const bd_statistics *statistics, double shape) {
     point start = {{0}};
     start.u[family->count - 1] = shape;
     double median = family->quantile(start.u, 0.5);
@@ -139,11 +138,6 @@ static bd_search search_from(bd_density *density, point start, const bd_matrix *
     return (bd_search){irregular ? BD_STATUS_NONREGULAR : BD_STATUS_OK, .mode = mode};
 }
 
-static bd_search settle(bd_density *density, bd_search search) {
-    density->dim -= search.status == BD_STATUS_NORMAL_LIMIT;
-    return search;
-}
-
 /* Any mode beats none, and knowing why there is none beats not knowing. */
 static bool is_better(const bd_search *search, const bd_search *best) {
     if (bd_search_found(search))
@@ -151,11 +145,32 @@ static bool is_better(const bd_search *search, const bd_search *best) {
     return best->status == BD_STATUS_UNCONVERGED && search->status == BD_STATUS_NO_OPTIMUM;
 }
 
+/* Outliers that pass a quartile make an optimum that covers everything, and a value that has moved leaves one
+ * where it was. Either can be far worse than the optimum around the bulk of the samples. */
+static bd_search try_bulk(bd_density *density, bd_search best) {
+    const bd_family *family = density->family;
+    bd_bulk bulk = density->data->bulk;
+    if (!family->takes_outliers || bulk.low == bulk.high || !bd_search_found(&best) ||
+        family->cdf(best.mode.x, bulk.high) - family->cdf(best.mode.x, bulk.low) >= LEAST_IN_BULK)
+        return best;
+    bd_statistics middle = {.median = (bulk.low + bulk.high) / 2, .quartile_gap = bulk.high - bulk.low};
+    bd_search other = search_from(density, match_quartiles(family, &middle, family->restarts[0]), NULL);
+    return is_better(&other, &best) ? other : best;
+}
+
+static bd_search settle(bd_density *density, bd_search search) {
+    search = try_bulk(density, search);
+    density->dim -= search.status == BD_STATUS_NORMAL_LIMIT;
+    return search;
+}
+
 bd_search bd_search_cold(bd_density *density) {
     bd_search best = search_from(density, first_start(density), NULL);
     bool rugged = density->samples.total <= RUGGED;
     for (size_t i = 0; i < density->family->restart_count && (rugged || !bd_search_found(&best)); i++) {
-        bd_search other = search_from(density, match_quartiles(density, density->family->restarts[i]), NULL);
+        point start =
+            match_quartiles(density->family, &density->data->statistics, density->family->restarts[i]);
+        bd_search other = search_from(density, start, NULL);
         if (is_better(&other, &best))
             best = other;
     }
