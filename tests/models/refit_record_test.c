@@ -211,6 +211,41 @@ Test(refit_record, the_rate_of_peaks_in_a_window_does_not_depend_on_their_order)
     }
 }
 
+/* Peaks come on every other day, and then stop while so many readings go on. The fits that are called for
+ * must leave the bounds where a first fit of everything puts them. */
+static void check_quiet_spell(const char *options, int peaks, int quiet_readings, double gap_s) {
+    model_rig live = rig_open(&bd_model_gpd, "{\"threshold\": 30, %s}", options);
+    model_rig fresh = rig_open(&bd_model_gpd, "{\"threshold\": 30, %s}", options);
+    bd_random random = {7};
+    for (int day = -2 * peaks; day < 0; day++) {
+        double value = day % 2 ? 0 : 30 + refit_simulate(GPD, &random);
+        refit_push(&live, day * DAY, value);
+        refit_push(&fresh, day * DAY, value);
+    }
+    rig_refit(&live);
+    int fits = 0;
+    for (int i = 1; i <= quiet_readings; i++) {
+        refit_push(&live, i * gap_s, 0);
+        refit_push(&fresh, i * gap_s, 0);
+        if (live.outcome.effects & BD_EFFECT_REFIT) {
+            rig_refit(&live);
+            fits++;
+        }
+    }
+    cr_assert_lt(fits, 200);
+    rig_refit(&fresh);
+    ASSERT_NEAR(refit_number(&live, "return_levels.1.upper"), refit_number(&fresh, "return_levels.1.upper"),
+                0.05 * refit_number(&fresh, "return_levels.1.sd"));
+    rig_close(&live);
+    rig_close(&fresh);
+}
+
+Test(refit_record, bounds_of_levels_follow_a_quiet_spell) {
+    check_quiet_spell("\"per_period\": 10", 50, 3000, DAY);
+    check_quiet_spell("\"period\": \"month\"", 50, 1, 10000 * DAY);
+    check_quiet_spell("\"per_period\": 10, " MLE, 600, 60000, DAY); /* enough for profiles to be reused */
+}
+
 Test(refit_record, readings_older_than_folded_peaks_are_all_refused_and_leave_the_rate) {
     model_rig rig = rig_open(&bd_model_gpd, "{\"threshold\": 30, \"decluster\": 1, \"keep\": 10, "
                                             "\"per_period\": 365, " MLE "}");

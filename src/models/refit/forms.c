@@ -176,15 +176,25 @@ static bool measure_level(bd_fit *fit, size_t index, double *values, bd_marginal
     return true;
 }
 
+/* How often peaks come decides how far into their tail a level lies, and so its form. */
+static bool rates_have_moved(const bd_fit *fit) {
+    const bd_rates *old = &fit->previous.form_rates;
+    return fit->options.family->sampling == BD_SAMPLE_EXCESSES &&
+           (fabs(fit->rates.share - old->share) > PROFILE_LIFE * old->share ||
+            fabs(fit->rates.per_period - old->per_period) > PROFILE_LIFE * old->per_period);
+}
+
 /* Profiles take tens of passes, where the rest of a warm refit takes three. */
 static bool inherit_profiles(bd_fit *fit) {
     bd_posterior *previous = &fit->previous;
     if (fit->options.method != BD_MLE || previous->facts.method != BD_MLE ||
-        !(previous->form_steps_left > 0) || previous->verdict != fit->posterior.verdict ||
+        !(previous->form_steps_left > 0) || rates_have_moved(fit) ||
+        previous->verdict != fit->posterior.verdict ||
         previous->levels.size != bd_return_level_count(&fit->options) * BD_WIDTH(bd_marginal))
         return false;
     fit->posterior.levels = previous->levels;
     fit->posterior.form_steps_left = previous->form_steps_left;
+    fit->posterior.form_rates = previous->form_rates;
     previous->levels = (bd_queue){0};
     return true;
 }
@@ -205,6 +215,7 @@ static bool measure_levels(bd_fit *fit, double *values) {
         lasting &= (bool)isfinite(form.upper - form.lower);
     }
     fit->posterior.form_steps_left = lasting ? PROFILE_LIFE * fit->data.samples.total : 0;
+    fit->posterior.form_rates = fit->rates;
     return true;
 }
 

@@ -68,6 +68,7 @@ typedef struct {
     bd_queue levels;                           /* forms, as bd_return_level_at() counts; or none */
     double steps;                              /* since the fit */
     double form_steps_left; /* for so many more steps the levels' forms may serve the next fit too */
+    bd_rates form_rates;    /* at which they were measured; not stored, so 0 after a restart */
 } bd_posterior;
 
 static inline bool bd_posterior_is_known(const bd_posterior *posterior) {

@@ -1,6 +1,8 @@
 #include "models/refit/record.h"
 
+#include <float.h>
 #include <math.h>
+#include <string.h>
 
 static size_t held(const bd_record *record) {
     return record->values.size + bd_group_count(&record->groups);
@@ -169,6 +171,22 @@ static void count_reading(bd_record *record, double time_s) {
     record->readings++;
 }
 
+/* Whether a quantity that is not negative has passed a rung of a ladder with steps of 3% to 6%: the rungs are
+ * where a double's exponent or its first four binary places change. */
+static bool passed_rung(double before, double after) {
+    uint64_t bits[2];
+    memcpy(bits, (double[]){before, after}, sizeof bits);
+    return (bits[0] ^ bits[1]) >> (DBL_MANT_DIG - 1 - 4) != 0;
+}
+
+/* A reading short of the threshold lowers the rate of peaks. Levels follow that at once, but the skew of
+ * their bounds takes a fit. Returns whether one is due. */
+static bool count_quiet_reading(bd_record *record, double time_s) {
+    double span_s = record->last_s - record->first_s, counted = (double)record->readings - record->uncounted;
+    count_reading(record, time_s);
+    return passed_rung(counted, counted + 1) || passed_rung(span_s, record->last_s - record->first_s);
+}
+
 bool bd_record_add(bd_record *record, const bd_refit_options *options, const bd_reading *reading,
                    double usual_members, bd_record_news *news, bd_error *error) {
     *news = (bd_record_news){.change = {NAN, NAN}, .settled = NAN};
@@ -183,11 +201,14 @@ bool bd_record_add(bd_record *record, const bd_refit_options *options, const bd_
         return bd_fail(
             error, BD_BAD_READING,
             "time lies among samples that are folded already; send readings in order, or raise keep");
-    if (counts && !make_room(record, options, error))
+    if (!counts) {
+        news->outdates =
+            count_quiet_reading(record, time_s) && options->period_count + options->quantile_count > 0;
+        return true;
+    }
+    if (!make_room(record, options, error))
         return false;
     count_reading(record, time_s);
-    if (!counts)
-        return true;
     record->excesses++;
     bool late = time_s < record->last_s;
     bd_group one = {{time_s, time_s}, sample, 1, late ? 0 : (double)record->readings};
