@@ -329,6 +329,26 @@ Test(level, robust_ignores_spikes_and_follows_steps) {
     }
 }
 
+Test(level, robust_turned_on_later_leaves_out_spikes_that_shared_a_time) {
+    bd_random random = {17};
+    model_rig rig = closed_open(&bd_model_level, "{}"), clean = closed_open(&bd_model_level, "{}");
+    for (int i = 0; i < 300; i++) {
+        int second = i / 3;
+        bool spoiled = second % 6 == 0;
+        double value = spoiled && i % 3 == 1 ? 1e6 : bd_random_normal(&random);
+        closed_take_value(&rig, second, value, 0);
+        if (!spoiled)
+            closed_take_value(&clean, second, value, 0);
+    }
+    cr_assert_str_eq(closed_redefine(&rig, "{'robust': true}"), "");
+    rig_refit(&rig);
+    rig_refit(&clean);
+    ASSERT_CLOSE(closed_reported(&rig, "noise_var"), closed_reported(&clean, "noise_var"), 0.01);
+    ASSERT_CLOSE(closed_now(&rig).var[0], closed_now(&clean).var[0], 0.01);
+    rig_close(&rig);
+    rig_close(&clean);
+}
+
 Test(level, robust_recovers_from_a_bad_first_reading) {
     const char *const specs[] = {ROBUST_GIVEN, "{'robust': true}"};
     for (size_t i = 0; i < 2; i++) {

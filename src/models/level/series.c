@@ -17,6 +17,8 @@ void bd_series_take_inliers(bd_series *series, const bd_level_entry *entries, si
     bd_gate gate = BD_OPEN_GATE;
     series->count = 0;
     for (size_t i = 0; i < count; i++) {
+        if (entries[i].squares > BD_OUTLIER_SDS * BD_OUTLIER_SDS * noise * entries[i].weight)
+            continue; /* a spike among merged readings; the gate sees only their mean */
         bd_sighting seen = bd_entry_sighting(&entries[i], noise);
         bd_surprise surprise = bd_filter_compare(&filter, drift, seen);
         bd_gate_verdict verdict = bd_gate_pass(&gate, &filter, drift, seen, surprise);

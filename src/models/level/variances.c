@@ -50,10 +50,10 @@ bool bd_variances_guess(const bd_series *series, const bd_unknowns *unknowns, bo
                         bd_variances *variances) {
     double jump_var = bd_series_jump_var(series, resistant);
     if (unknowns->noise) {
-        double jumps = (double)series->count - 1;
-        double pooled =
-            (series->squares + jumps * series->median_weight * jump_var / 2) / (series->repeats + jumps);
-        variances->noise = bd_greater(pooled, unknowns->least_noise);
+        double jumps = (double)series->count - 1, of_jumps = series->median_weight * jump_var / 2;
+        double pooled = (series->squares + jumps * of_jumps) / (series->repeats + jumps);
+        /* Entries that were merged before `robust` was turned on may have spikes in their squares. */
+        variances->noise = bd_greater(resistant && of_jumps > 0 ? of_jumps : pooled, unknowns->least_noise);
         if (variances->noise < BD_LEAST_VAR)
             return false;
     }
