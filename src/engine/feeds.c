@@ -204,5 +204,6 @@ void bd_event_send(bd_engine *engine, const char *format, ...) {
     va_end(arguments);
     bd_put_string(&engine->feeds.body, "message", message);
     bd_put_end(&engine->feeds.body);
+    engine->feeds.events_sent++;
     publish(engine);
 }

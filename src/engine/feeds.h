@@ -23,6 +23,7 @@ typedef struct {
     bd_writer body;
     char topic[BD_MAX_PREFIX + 1];
     size_t topic_size;
+    size_t events_sent;
 } bd_feeds;
 
 bool bd_feeds_init(bd_feeds *feeds);

@@ -7,6 +7,11 @@ enum { BLOCK_IDS = 256 };
 #define ROUND_S 0.2
 #define WIDENING_S 1.0
 
+/* Readings pause for a subscriber whose queue is full. So the sweep rests after causing so many messages,
+ * which keeps it under the 100,000 a second that a subscriber is expected to read. */
+enum { MESSAGES_BETWEEN_RESTS = 4000 };
+#define REST_S 0.05
+
 /* Readings only put a deadline off, unless the usual gap shrinks; this bounds how late that is noticed. */
 #define LONGEST_WAIT_S 60.0
 
@@ -63,24 +68,35 @@ static void visit(bd_engine *engine, bd_parameter *parameter, bd_now now) {
     bd_sweep_watch(engine, parameter, now);
 }
 
+/* Returns how many events and summaries that caused. */
+static size_t visit_block(bd_engine *engine, size_t block, bd_now now) {
+    size_t before = engine->feeds.events_sent + engine->latest.changed.count;
+    engine->sweep.due_s[block] = INFINITY;
+    for (size_t id = block * BLOCK_IDS; id < (block + 1) * BLOCK_IDS; id++) {
+        bd_parameter *parameter = bd_table_at(&bd_parameters(engine)->table, id);
+        if (parameter)
+            visit(engine, parameter, now);
+    }
+    return engine->feeds.events_sent + engine->latest.changed.count - before;
+}
+
+static double rest(bd_sweep *sweep, double rest_s, bd_now now) {
+    sweep->messages = 0;
+    return sweep->resume_s = now.steady_s + rest_s;
+}
+
 double bd_sweep_work(bd_engine *engine, bd_now now) {
     bd_sweep *sweep = &engine->sweep;
-    if (now.steady_s < sweep->next_round_s)
-        return sweep->next_round_s;
+    if (now.steady_s < sweep->resume_s)
+        return sweep->resume_s;
     if (engine->feeds.paused)
         return INFINITY;
     while (sweep->cursor < sweep->block_count && !(sweep->due_s[sweep->cursor] <= now.wall_s))
         sweep->cursor++;
     if (sweep->cursor == sweep->block_count) {
         sweep->cursor = 0;
-        return sweep->next_round_s = now.steady_s + ROUND_S;
+        return rest(sweep, ROUND_S, now);
     }
-    size_t block = sweep->cursor++;
-    sweep->due_s[block] = INFINITY;
-    for (size_t id = block * BLOCK_IDS; id < (block + 1) * BLOCK_IDS; id++) {
-        bd_parameter *parameter = bd_table_at(&bd_parameters(engine)->table, id);
-        if (parameter)
-            visit(engine, parameter, now);
-    }
-    return now.steady_s;
+    sweep->messages += visit_block(engine, sweep->cursor++, now);
+    return sweep->messages < MESSAGES_BETWEEN_RESTS ? now.steady_s : rest(sweep, REST_S, now);
 }

@@ -10,7 +10,8 @@ typedef struct {
     double *due_s; /* Unix time, for each block */
     size_t block_count;
     size_t cursor;
-    double next_round_s; /* steady */
+    size_t messages; /* caused since the last rest */
+    double resume_s; /* steady: the end of that rest */
 } bd_sweep;
 
 bool bd_sweep_reserve(bd_sweep *sweep, size_t id_bound);

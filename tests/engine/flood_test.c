@@ -1,4 +1,4 @@
-/* Readers of the name order, while every turn creates more names than a slice sorts. */
+/* Many names at once: more are created in a turn than a slice sorts, or all fall silent together. */
 #include "support/engine_rig.h"
 #include "wire/writer.h"
 
@@ -101,5 +101,27 @@ Test(flood, a_list_under_way_keeps_a_parameter_that_is_reset) {
     engine_rig_run(rig, 0);
     assert_old_names_listed(json_array_get(rig->replies, 0));
     cr_assert_eq(number_at(json_array_get(rig->replies, 0), "parameters.99.n"), 0);
+    engine_rig_free(rig);
+}
+
+Test(flood, silence_is_announced_in_full_and_no_faster_than_a_subscriber_reads) {
+    enum { NAMES = BACKLOG_TURNS * NAMES_A_TURN + OLD_NAMES, STEPS_A_SECOND = 100, READ_IN_A_STEP = 1000 };
+    engine_rig *rig = rig_with_backlog();
+    bd_engine_subscribe(rig->engine, bd_text_of("latest/"));
+    bd_engine_subscribe(rig->engine, bd_text_of("event/"));
+    for (int second = 0; second < 59; second++)
+        engine_rig_run(rig, 1);
+    size_t heard = 0;
+    size_t queued = 0;
+    for (int step = 0; step < 3 * STEPS_A_SECOND; step++) {
+        json_array_clear(rig->messages);
+        engine_rig_run(rig, 1.0 / STEPS_A_SECOND);
+        heard += json_array_size(rig->messages);
+        queued += json_array_size(rig->messages);
+        cr_assert_lt(queued, 10000, "half of a subscriber's queue");
+        queued -= queued < READ_IN_A_STEP ? queued : READ_IN_A_STEP;
+    }
+    cr_assert_eq(heard, (size_t)2 * NAMES, "%zu", heard);
+    cr_assert_eq(number_at(engine_rig_ask(rig, "{'op':'stats'}"), "statuses.stale"), NAMES);
     engine_rig_free(rig);
 }
