@@ -307,6 +307,53 @@ Test(refit_fit, student_t_finds_the_majority_beside_a_third_of_outliers) {
     }
 }
 
+Test(refit_fit, student_t_finds_a_narrow_majority_in_any_order) {
+    enum { COUNT = 1000, STRAYS = 470 };
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        model_rig rig = rig_open(&bd_model_student_t, "{\"method\": \"mle\"}");
+        bd_random random = {seed};
+        double values[COUNT], strays_left = STRAYS;
+        for (size_t i = 0; i < COUNT; i++) {
+            bool stray = bd_random_uniform(&random) * (double)(COUNT - i) < strays_left;
+            strays_left -= stray;
+            values[i] = (stray ? 1000 : 10) + bd_random_normal(&random);
+            refit_push(&rig, 0, values[i]);
+        }
+        refit_view view = refit_fit(&rig);
+        cr_assert_eq(view.status, BD_STATUS_OK);
+        ASSERT_NEAR(view.mean[0], 10, 0.3);
+        cr_assert_lt(refit_number(&rig, "fit.nll"), student_nll(values, COUNT, 10, 1, 0.2));
+        rig_close(&rig);
+    }
+}
+
+/* Readings around 20, rounded to whole numbers, with a share of them replaced by a sensor's error code. */
+static refit_view fit_rounded(const char *method, size_t count, double sd, double failing) {
+    model_rig rig = rig_open(&bd_model_student_t, "{\"method\": \"%s\"}", method);
+    bd_random random = {9};
+    for (size_t i = 0; i < count; i++)
+        refit_push(&rig, 0,
+                   bd_random_uniform(&random) < failing ? -9999 : round(20 + sd * bd_random_normal(&random)));
+    refit_view view = refit_fit(&rig);
+    rig_close(&rig);
+    return view;
+}
+
+Test(refit_fit, student_t_does_not_average_rounded_readings_with_error_codes) {
+    const char *const methods[] = {"mle", "map", "laplace", "svi", "mcmc"};
+    for (size_t i = 0; i < 5; i++) {
+        for (size_t count = 300; count <= 9000; count *= 30) {
+            cr_assert_eq(fit_rounded(methods[i], count, 1, 0.35).status, BD_STATUS_NO_OPTIMUM);
+            cr_assert_eq(fit_rounded(methods[i], count, 0.3, 0.35).status, BD_STATUS_NO_OPTIMUM);
+        }
+    }
+}
+
+Test(refit_fit, student_t_keeps_its_fit_of_rounded_readings_that_are_mostly_tied) {
+    for (size_t count = 300; count <= 9000; count *= 30)
+        ASSERT_NEAR(fit_rounded("mle", count, 0.7, 0).mean[0], 20, 0.15);
+}
+
 Test(refit_fit, a_likelihood_that_only_levels_off_is_the_normal_limit) {
     for (uint64_t seed = 0; seed < 3000; seed++) {
         model_rig rig = rig_open(&bd_model_student_t, "{\"method\": \"mle\"}");

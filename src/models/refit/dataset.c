@@ -101,12 +101,18 @@ static size_t pick_few(const bd_dataset *data, double *few) {
     return count;
 }
 
-static bd_bulk find_bulk(const double *ascending, size_t count) {
-    size_t reach = count / 2, first = 0;
-    for (size_t i = 1; i + reach < count; i++)
-        if (ascending[i + reach] - ascending[i] < ascending[first + reach] - ascending[first])
-            first = i;
-    return (bd_bulk){ascending[first], ascending[first + reach]};
+static bd_bulk find_bulk(const bd_point *ascending, size_t count, double total) {
+    bd_bulk bulk = {ascending[0].x, ascending[count - 1].x};
+    double held = 0;
+    for (size_t first = 0, last = 0; last < count; last++) {
+        held += ascending[last].weight;
+        while (held >= total / 2) {
+            if (ascending[last].x - ascending[first].x < bulk.high - bulk.low)
+                bulk = (bd_bulk){ascending[first].x, ascending[last].x};
+            held -= ascending[first++].weight;
+        }
+    }
+    return bulk;
 }
 
 /* Where the samples have no spread, only a prior can say how large a unit is. */
@@ -154,7 +160,7 @@ bool bd_dataset_build(bd_dataset *data, bd_record *record, const bd_refit_option
     for (size_t i = 0; i < count; i++)
         points[i] = (bd_point){few[i], 1};
     data->statistics = bd_statistics_of(points, count, options->family);
-    data->bulk = find_bulk(few, count);
+    data->rough_bulk = find_bulk(points, count, (double)count);
     return true;
 }
 
@@ -173,6 +179,29 @@ bd_point *bd_dataset_sorted(const bd_dataset *data, size_t *count) {
             points[(*count)++] = (bd_point){data->samples.x[i], data->samples.weight[i]};
     qsort(points, *count, sizeof *points, compare_points);
     return points;
+}
+
+/* The step of a sensor that rounds: the least gap between samples. Folded ones lie off its grid. */
+static double resolution(const bd_point *ascending, size_t count) {
+    double least = INFINITY, before = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        if (ascending[i].weight == 1 && ascending[i].x > before) {
+            least = fmin(least, ascending[i].x - before);
+            before = ascending[i].x;
+        }
+    }
+    return least;
+}
+
+bd_bulk bd_dataset_bulk(const bd_dataset *data) {
+    size_t count = 0;
+    bd_point *points = bd_dataset_sorted(data, &count);
+    if (!points)
+        return data->rough_bulk;
+    bd_bulk bulk = find_bulk(points, count, data->samples.total);
+    double step = resolution(points, count), margin = isfinite(step) ? step / 2 : 0;
+    free(points);
+    return (bd_bulk){bulk.low - margin, bulk.high + margin};
 }
 
 /* Bins stand in for sorting. They span about ten quartile gaps, and the outer two take all beyond. */

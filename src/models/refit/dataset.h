@@ -5,7 +5,7 @@
 #include "models/refit/frame.h"
 #include "models/refit/record.h"
 
-/* The shortest stretch that holds over half of the samples. Unlike the quartiles, it ignores any minority. */
+/* The shortest stretch that holds half of the samples. Unlike the quartiles, it ignores any minority. */
 typedef struct {
     double low, high;
 } bd_bulk;
@@ -18,7 +18,7 @@ typedef struct {
     double least, most;       /* of x */
     bd_sample_frame frame;    /* a spread of 0: the samples are all alike, and x is not set */
     bd_statistics statistics; /* of a few of x */
-    bd_bulk bulk;             /* likewise */
+    bd_bulk rough_bulk;       /* likewise */
     double usual_members;     /* of a block */
     uint64_t excluded;        /* blocks */
 } bd_dataset;
@@ -38,5 +38,8 @@ bd_point *bd_dataset_sorted(const bd_dataset *data, size_t *count);
 bd_statistics bd_dataset_rough_statistics(const bd_dataset *data, const bd_family *family);
 
 void bd_dataset_free(bd_dataset *data);
+
+/* Of all the samples, which takes a sort. Rounded samples count as wide as their step. */
+bd_bulk bd_dataset_bulk(const bd_dataset *data);
 
 #endif

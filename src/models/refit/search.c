@@ -10,6 +10,8 @@ enum {
 #define FAR_OFF 3.0        /* in u, from the start: a search that ends there without a mode has run away */
 #define LEVEL_VARIANCE 1e4 /* of an entry of u: the cost has levelled off along it */
 #define LEAST_IN_BULK 0.2  /* of a fit's probability; a good one has about half of it there */
+#define VOID_IN_BULK 0.02  /* likewise: a fit with less is worse than no answer */
+#define HEAVY_SHAPE 0.0    /* in u, of a family that takes outliers: Cauchy's tails */
 
 typedef struct {
     double u[BD_MAX_DIM];
@@ -138,24 +140,43 @@ static bd_search search_from(bd_density *density, point start, const bd_matrix *
     return (bd_search){irregular ? BD_STATUS_NONREGULAR : BD_STATUS_OK, .mode = mode};
 }
 
+static bool is_lower(const bd_search *search, const bd_search *best) {
+    return search->mode.cost < best->mode.cost - 1e-6;
+}
+
 /* Any mode beats none, and knowing why there is none beats not knowing. */
 static bool is_better(const bd_search *search, const bd_search *best) {
     if (bd_search_found(search))
-        return !bd_search_found(best) || search->mode.cost < best->mode.cost - 1e-6;
+        return !bd_search_found(best) || is_lower(search, best);
     return best->status == BD_STATUS_UNCONVERGED && search->status == BD_STATUS_NO_OPTIMUM;
 }
 
+static double probability_in(const bd_family *family, const double *u, bd_bulk bulk) {
+    return family->cdf(u, bulk.high) - family->cdf(u, bulk.low);
+}
+
+/* Spares an ordinary fit the sort. A few samples can mistake a large minority for the bulk, but a fit around
+ * one has very heavy tails. */
+static bool may_miss_bulk(const bd_density *density, const double *u) {
+    const bd_family *family = density->family;
+    return family->takes_outliers && (u[family->count - 1] < HEAVY_SHAPE ||
+                                      probability_in(family, u, density->data->rough_bulk) < LEAST_IN_BULK);
+}
+
 /* Outliers that pass a quartile make an optimum that covers everything, and a value that has moved leaves one
- * where it was. Either can be far worse than the optimum around the bulk of the samples. */
+ * where it was. Either can be far worse than a fit around the bulk of the samples, which ties can leave
+ * without an optimum. */
 static bd_search try_bulk(bd_density *density, bd_search best) {
     const bd_family *family = density->family;
-    bd_bulk bulk = density->data->bulk;
-    if (!family->takes_outliers || bulk.low == bulk.high || !bd_search_found(&best) ||
-        family->cdf(best.mode.x, bulk.high) - family->cdf(best.mode.x, bulk.low) >= LEAST_IN_BULK)
+    if (!bd_search_found(&best) || !may_miss_bulk(density, best.mode.x))
+        return best;
+    bd_bulk bulk = bd_dataset_bulk(density->data);
+    double held = probability_in(family, best.mode.x, bulk);
+    if (bulk.low == bulk.high || held >= LEAST_IN_BULK)
         return best;
     bd_statistics middle = {.median = (bulk.low + bulk.high) / 2, .quartile_gap = bulk.high - bulk.low};
     bd_search other = search_from(density, match_quartiles(family, &middle, family->restarts[0]), NULL);
-    return is_better(&other, &best) ? other : best;
+    return is_lower(&other, &best) && (bd_search_found(&other) || held < VOID_IN_BULK) ? other : best;
 }
 
 static bd_search settle(bd_density *density, bd_search search) {
