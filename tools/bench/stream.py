@@ -50,6 +50,6 @@ ROWS = [
     Row("stream/latency-vs-relay", median_latency),
     against("bulk-vs-plain", "plain C", 5, thousands, BULK),
     against("rows-vs-plain", "plain C", 4, thousands),
-    Row("stream/million-names-vs-plain", million_names, repeats=1),
+    Row("stream/million-names-vs-plain", million_names),
     against("columns-vs-plain", "plain C", 8, column_tape),
 ]

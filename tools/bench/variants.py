@@ -32,7 +32,7 @@ def variant(name: str, form: Callable[[], Tape], tape: Callable[[], Tape], topic
     def measure(run: Run) -> Iterator[Figure]:
         ours = megabytes_a_second(run, packed(), topics, **clients)
         yield Figure(ours, "MB/s", plain_rate(run, form), form.__name__.replace("_tape", "s"), at_least=0.5)
-    return Row(f"variants/{name}", measure, repeats=2)
+    return Row(f"variants/{name}", measure)
 
 
 def rewritten(name: str, rewrite: Rewrite = lambda row, _: row, batch: int = 1000, **packing: Any) -> Row:
