@@ -29,7 +29,6 @@ def yardstick(name: str) -> Iterator[Peer]:
         commands: dict[str, Words] = {
             "plain C": [BUILD / "bench/bench_plain", peer.ingest, peer.feed],
             "relay": [BUILD / "bench/bench_plain", peer.ingest, peer.feed, "relay"],
-            "blank relay": [BUILD / "bench/bench_plain", peer.ingest, peer.feed, "blank"],
             "Python": [sys.executable, PEERS / "plain.py", peer.ingest, peer.feed]}
         with running(commands[name]):
             yield peer

@@ -6,8 +6,7 @@ from figures import Figure, Row, Run
 from workloads import NORMAL, Tape, column_tape, crowd_tape, row_tape
 
 
-def against(name: str, peer: str, target: float | None, tape: Callable[[], Tape],
-            topics: Sequence[str] = ()) -> Row:
+def against(name: str, peer: str, target: float, tape: Callable[[], Tape], topics: Sequence[str] = ()) -> Row:
     def measure(run: Run) -> Iterator[Figure]:
         with daemon_for() as daemon:
             ours = push_rate(daemon, tape(), run.seconds, topics)
@@ -45,7 +44,6 @@ def thousands() -> Tape:
 
 ROWS = [
     against("single-vs-relay", "relay", 0.8, singles, EACH),
-    against("single-vs-blank-relay", "blank relay", None, singles, EACH),
     against("single-vs-python", "Python", 5, singles, EACH),
     Row("stream/latency-vs-relay", median_latency),
     against("bulk-vs-plain", "plain C", 5, thousands, BULK),

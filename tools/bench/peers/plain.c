@@ -1,15 +1,14 @@
-/* Three yardsticks, none of which checks or stores anything.
+/* Two yardsticks, neither of which checks or stores anything.
  *
  *   bench_plain INGEST FEED         the loop that a C programmer would write: unpack, hash, update, publish
- *   bench_plain INGEST FEED relay   forwards without decoding: the ceiling of one message in and one out
- *   bench_plain INGEST FEED blank   the same, but it sends a new message as long as an update */
+ *   bench_plain INGEST FEED relay   forwards without decoding: the ceiling of one message in and one out */
 #include <msgpack.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <zmq.h>
 
-enum { SLOTS = 1 << 22, UPDATE_BYTES_BESIDE_NAME = 79 };
+enum { SLOTS = 1 << 22 };
 
 typedef struct {
     char *name;
@@ -109,15 +108,10 @@ static void decode(zmq_msg_t *frame, msgpack_unpacked *tree) {
 }
 
 /* The drivers send `name` first, and a short one: its header is the frame's seventh byte. */
-static void relay(zmq_msg_t *frame, bool sends_blank) {
-    static const char blank[UPDATE_BYTES_BESIDE_NAME + 0x1f];
+static void relay(zmq_msg_t *frame) {
     const char *bytes = zmq_msg_data(frame);
-    size_t name_size = bytes[6] & 0x1f;
-    send_topic(bytes + 7, name_size);
-    if (sends_blank)
-        zmq_send(feed, blank, UPDATE_BYTES_BESIDE_NAME + name_size, 0);
-    else
-        zmq_msg_send(frame, feed, 0);
+    send_topic(bytes + 7, bytes[6] & 0x1f);
+    zmq_msg_send(frame, feed, 0);
 }
 
 int main(int argc, char **argv) {
@@ -131,10 +125,9 @@ int main(int argc, char **argv) {
     msgpack_unpacked_init(&tree);
     zmq_msg_t frame;
     zmq_msg_init(&frame);
-    bool sends_blank = argc > 3 && strcmp(argv[3], "blank") == 0;
     while (zmq_msg_recv(&frame, ingest, 0) >= 0)
         if (argc > 3)
-            relay(&frame, sends_blank);
+            relay(&frame);
         else
             decode(&frame, &tree);
     return 1;
