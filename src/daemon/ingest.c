@@ -2,9 +2,9 @@
 
 enum { BYTES_PER_TURN = 128 << 10, FRAME_OVERHEAD_BYTES = 64 };
 
-/* A sender's queue, in frames. The longest holds a millisecond or two of small ones, which keeps the engine
- * fed while ZeroMQ's thread waits for a core. */
-enum { SHORTEST_QUEUE = 4, LONGEST_QUEUE = 2000, LARGE_FRAME_BYTES = 8 << 20 };
+/* A sender's queue, in frames. The longest holds about a millisecond of small ones, which keeps the engine
+ * fed while ZeroMQ's thread waits for a core. Of batches of 1,000 rows, it holds 90 MiB. */
+enum { SHORTEST_QUEUE = 4, LONGEST_QUEUE = 1700, LARGE_FRAME_BYTES = 8 << 20 };
 
 bool bd_ingest_open(bd_ingest *ingest, void *context, size_t frame_limit, bd_error *error) {
     zmq_msg_init(&ingest->frame);
