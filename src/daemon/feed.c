@@ -60,7 +60,7 @@ static void send_regardless(bd_feed *feed, bd_text topic, bd_text body) {
 /* Starts the wait for a full subscriber, if it has not begun. Returns whether it goes on. */
 static bool keep_waiting(bd_feed *feed) {
     double now_s = bd_steady_seconds();
-    if (feed->give_up_s == 0)
+    if (!bd_feed_waits(feed))
         feed->give_up_s = now_s + feed->wait_s;
     return now_s < feed->give_up_s;
 }
@@ -85,7 +85,7 @@ static void send_held(bd_feed *feed) {
 
 void bd_feed_gather(bd_feed *feed, const bd_engine *engine, size_t frames, bd_now now) {
     if (frames < FLOOD_FRAMES || bd_engine_subscriptions(engine) < MANY_SUBSCRIPTIONS ||
-        !bd_feed_holds(feed) || feed->give_up_s != 0)
+        !bd_feed_holds(feed) || bd_feed_waits(feed))
         return;
     if (feed->gather_end_s == 0)
         feed->gather_start_s = now.steady_s;
@@ -107,9 +107,9 @@ bool bd_feed_publish(bd_feed *feed, bd_text topic, bd_text body) {
         feed->held.failed = false;
         feed->overruns++;
     }
-    if (feed->held.size > (feed->gather_end_s == 0 ? BURST_BYTES : GATHERED_BYTES) && feed->give_up_s == 0)
+    if (feed->held.size > (feed->gather_end_s == 0 ? BURST_BYTES : GATHERED_BYTES) && !bd_feed_waits(feed))
         send_held(feed);
-    feed->paused_engine |= feed->give_up_s != 0;
+    feed->paused_engine |= bd_feed_waits(feed);
     return !feed->paused_engine;
 }
 

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "wire/document.h"
 
-/* The daemon's own exposition, from the reply to `stats`. */
+/* The daemon's own series, from the reply to `stats`. */
 void bd_expose_stats(bd_buffer *out, const msgpack_object *stats);
 
 enum { BD_PARAMETER_METRICS = 14 };

@@ -1,6 +1,5 @@
-/* BFGS only estimates how far the minimum is, so the real Hessian has the last word. It comes
- * with the pass that takes a step, so the last steps are Newton's. The final one is tiny, and taken on trust.
- */
+/* BFGS only estimates how far the minimum is, so the real Hessian has the last word. It comes with the pass
+ * that takes a step, so the last steps are Newton's. The final one is tiny, and taken on trust. */
 #include "infer/mode.h"
 
 #include <math.h>
